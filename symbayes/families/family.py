@@ -30,12 +30,35 @@ class _Formulas(Meaning):
         return self.symbols.get(node.name) or super().name(node)
 
 
-class Family:
-    """A named family of laws of `x`.
+class AnyFamily:
+    """How a family of numbers, of vectors or of matrices is called.
 
-    `parameters` maps each name to its domain, and `support` gives the range of x, perhaps with
-    further bounds after a comma. `spellings` maps another keyword to the parameter that it gives
-    and the formula for it. `summaries` are further quantities that a prior can be elicited from.
+    `parameters` maps each name to its domain. `spellings` maps another keyword to the parameter
+    that it gives and the formula for it.
+    """
+
+    name: str
+    parameters: Mapping[str, str]
+    spellings: Mapping[str, tuple[str, str]] = _NOTHING
+    variants: Mapping[str, "Family"] = _NOTHING
+
+    @property
+    def signature(self) -> str:
+        return f"{self.name}({', '.join(self.parameters)})"
+
+    def __repr__(self) -> str:
+        return f"<family {self.signature}>"
+
+    def read(self, text: str) -> t.Node:
+        """A formula in this family's parameters and x."""
+        return read_formula(text, (*self.parameters, *self.spellings, "x"))
+
+
+class Family(AnyFamily):
+    """A named family of laws of a number `x`.
+
+    `support` gives the range of x, perhaps with further bounds after a comma.
+    `summaries` are further quantities that a prior can be elicited from.
     `letters` are the parameters' symbols in a derivation, and `note` ends a sentence that starts
     with the family's name.
     `cdf`, `sf` and `quantile` take x (for `quantile`, a probability) and then the parameters.
@@ -68,12 +91,8 @@ class Family:
         quantile: Callable[..., Expr] | None = None,
         sampler: Callable[..., Any] | None = None,
     ) -> None:
-        self.name, self.written_as, self.aliases, self.note = (
-            name,
-            written_as or name,
-            aliases,
-            note,
-        )
+        self.name, self.written_as = name, written_as or name
+        self.aliases, self.note = aliases, note
         self.parameters, self.density_text, self.support_text = parameters, density, support
         self.spellings, self.defaults, self.summaries = spellings, defaults, summaries
         self.variants, self.same_as, self.precedence = variants, same_as, precedence
@@ -83,21 +102,10 @@ class Family:
         for key, other in variants.items():
             other.variant = key
 
-    @property
-    def signature(self) -> str:
-        return f"{self.name}({', '.join(self.parameters)})"
-
-    def __repr__(self) -> str:
-        return f"<family {self.signature}>"
-
     def __reduce__(self) -> tuple[Any, ...]:
         from symbayes.families import find
 
         return (_variant, (find(self.name), self.variant)) if self.variant else (find, (self.name,))
-
-    def read(self, text: str) -> t.Node:
-        """A formula in this family's parameters and x."""
-        return read_formula(text, (*self.parameters, *self.spellings, "x"))
 
     @cached_property
     def written_density(self) -> t.Node:

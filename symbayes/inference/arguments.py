@@ -1,22 +1,26 @@
 """Binds the arguments of a written family to its parameters."""
 
-from typing import NamedTuple
+from collections.abc import Collection, Mapping
+from typing import NamedTuple, TypeVar
 
 from sympy import Expr, S
 
 from symbayes.algebra.conditions import Condition
 from symbayes.errors import ModelError, did_you_mean
 from symbayes.families import Family, find
+from symbayes.families.family import AnyFamily
 from symbayes.inference.elicitation import SUMMARIES, elicit
 from symbayes.inference.requirements import Requirement
 from symbayes.multivariate import ALIASES
 from symbayes.notation import tree as t
 from symbayes.notation.meaning import Meaning, as_typed
 from symbayes.notation.names import name_parts
+from symbayes.notation.substitution import substituted
 from symbayes.notation.unicode import unicode
 
 OTHER_LAWS = ("Discrete", "PointMass", "Jeffreys", "Conjugate", "NormalInverseGamma", "NormalGamma")
 USUALLY_AN_SD = ("sigma", "tau", "s", "sd")
+T = TypeVar("T")
 
 
 class Member(NamedTuple):
@@ -44,61 +48,78 @@ class _With(Meaning):
         return self.values.get(node.name, super().name(node))
 
 
-def filled(template: t.Node, nodes: dict[str, t.Node]) -> t.Node:
-    """The template with a tree in the place of each name."""
-    if isinstance(template, t.Name):
-        return nodes.get(template.name, template)
-    return template.map(lambda part: filled(part, nodes))
+class Argument(NamedTuple):
+    """A parameter is `formula`, once `typed` is put for the `keyword` that it was given by."""
+
+    keyword: str
+    formula: t.Node
+    typed: t.Node
+
+    @property
+    def written(self) -> t.Node:
+        is_plain = isinstance(self.formula, t.Name)
+        node = substituted(self.formula, {self.keyword: self.typed})
+        return node if is_plain else node.at(self.typed.span)
+
+
+def matched(law: t.Law, family: AnyFamily, extras: Collection[str] = ()) -> dict[str, Argument]:
+    """The argument for each parameter that is given. Keywords among the `extras` are passed by."""
+    positional = [x for x in law.arguments if not isinstance(x, t.Keyword)]
+    if len(positional) > len(family.parameters):
+        message = f"{as_typed(law)} has too many arguments: it is {family.signature}."
+        raise ModelError(message, law.span)
+    pairs = zip(family.parameters, positional, strict=False)
+    found, seen = {name: Argument(name, t.Name(name), node) for name, node in pairs}, set()
+    for node in (x for x in law.arguments if isinstance(x, t.Keyword)):
+        name, formula = family.spellings.get(node.name, (node.name, node.name))
+        if name in found or name in seen:
+            raise ModelError(f"The {name} of {family.name} is given twice.", node.span)
+        if name in family.parameters:
+            found[name] = Argument(node.name, family.read(formula), node.value)
+        elif name not in extras:
+            hint = did_you_mean(name, (*family.parameters, *family.spellings, *extras))
+            raise ModelError(f"{family.signature} has no argument {name}.{hint}", node.span)
+        seen.add(name)
+    return found
+
+
+def in_order(found: Mapping[str, T], law: t.Law, family: AnyFamily) -> tuple[T, ...]:
+    """What was found for each parameter, of which none may be missing."""
+    if missing := [name for name in family.parameters if name not in found]:
+        message = f"{as_typed(law)} lacks its {missing[0]}: it is {family.signature}."
+        raise ModelError(message, law.span)
+    return tuple(found[name] for name in family.parameters)
 
 
 def read_member(law: t.Law, meaning: Meaning) -> Member:
-    family = find(
-        law.name,
-        law.span and law.span._replace(end=law.span.start + len(law.name)),
-        (*OTHER_LAWS, *ALIASES),
-    )
-    keywords = {a.name: a for a in law.arguments if isinstance(a, t.Keyword)}
-    positional = [a for a in law.arguments if not isinstance(a, t.Keyword)]
-    signature = family.signature
-    if len(positional) > len(family.parameters) or len(keywords) + len(positional) < len(
-        law.arguments
-    ):
-        raise ModelError(f"{as_typed(law)} has too many arguments: it is {signature}.", law.span)
-    family = _variant(family, keywords)
+    span = law.span and law.span._replace(end=law.span.start + len(law.name))
+    family = find(law.name, span, (*OTHER_LAWS, *ALIASES))
+    options = {key.partition("=")[0] for key in family.variants}
+    elicited = {*SUMMARIES, *family.summaries} - {*family.parameters, *family.spellings}
+    arguments = matched(law, family, sorted(options | elicited))
+    keywords = {x.name: x for x in law.arguments if isinstance(x, t.Keyword)}
+    for option in options & keywords.keys():
+        family = _variant(family, keywords[option])
+    positional = [x for x in law.arguments if not isinstance(x, t.Keyword)]
     if "precision" in family.spellings and len(positional) == 2:
         _refuse_sd_or_variance(law, positional[1])
-    nodes = dict(zip(family.parameters, positional, strict=False))
-    values = {name: meaning(node) for name, node in nodes.items()}
-    places, requirements, summaries = dict(nodes), [], {}
-    for keyword, node in keywords.items():
-        name, formula = family.spellings.get(keyword, (keyword, keyword))
-        if name in values:
-            raise ModelError(f"The {name} of {family.name} is given twice.", node.span)
-        if name in family.parameters:
-            template, value = family.read(formula), meaning(node.value)
-            if formula != keyword:
-                positive = Condition(S.Zero, "<", value)
-                requirements.append(
-                    Requirement(positive, node.value, f"{keyword} > 0", family.name)
-                )
-                _refuse_zero(value, node)
-            nodes[name], places[name] = filled(template, {keyword: node.value}), node.value
-            values[name] = _With({keyword: value})(template)
-        elif keyword in SUMMARIES or keyword in family.summaries:
-            summaries[keyword] = node
-        else:
-            known = [*family.parameters, *family.spellings, *SUMMARIES]
-            message = f"{signature} has no argument {keyword}.{did_you_mean(keyword, known)}"
-            raise ModelError(message, node.span)
-    if summaries:
+    values, requirements = {}, []
+    for name, (keyword, formula, typed) in arguments.items():
+        values[name] = value = meaning(typed)
+        if not isinstance(formula, t.Name):
+            if value is S.Zero:
+                message = f"The {keyword} must be positive, not {as_typed(typed)}."
+                raise ModelError(message, keywords[keyword].span)
+            positive = Condition(S.Zero, "<", value)
+            requirements.append(Requirement(positive, typed, f"{keyword} > 0", family.name))
+            values[name] = _With({keyword: value})(formula)
+    if summaries := {keyword: node for keyword, node in keywords.items() if keyword in elicited}:
         values = elicit(family, values, summaries, meaning, law)
     for name, text in family.defaults.items():
         values.setdefault(name, meaning(family.read(text)))
-    if missing := [name for name in family.parameters if name not in values]:
-        raise ModelError(f"{as_typed(law)} lacks its {missing[0]}: it is {signature}.", law.span)
-    parameters = tuple(values[name] for name in family.parameters)
+    parameters = in_order(values, law, family)
     for name, domain in family.domains.items():
-        place = places.get(name, law)
+        place = arguments[name].typed if name in arguments else law
         if values[name].is_Number and values[name].is_infinite:
             hint = " Write a flat prior as p(theta) propto 1."
             raise ModelError(f"The {name} of {family.name} must be finite.{hint}", place.span)
@@ -106,26 +127,17 @@ def read_member(law: t.Law, meaning: Meaning) -> Member:
         requirements += [
             Requirement(c, place, family.parameters[name], family.name) for c in conditions
         ]
-    return Member(family, parameters, tuple(map(nodes.get, family.parameters)), requirements)
+    written = (arguments[name].written if name in arguments else None for name in family.parameters)
+    return Member(family, parameters, tuple(written), requirements)
 
 
-def _refuse_zero(value: Expr, node: t.Keyword) -> None:
-    if value is S.Zero:
-        raise ModelError(
-            f"The {node.name} must be positive, not {as_typed(node.value)}.", node.span
-        )
-
-
-def _variant(family: Family, keywords: dict[str, t.Keyword]) -> Family:
-    """Takes a keyword such as `start=1` out of the keywords, and gives the family that it picks."""
-    for option in {key.partition("=")[0] for key in family.variants} & keywords.keys():
-        node = keywords.pop(option)
-        choice = f"{option}={unicode(node.value)}"
-        if choice != f"{option}=0" and choice not in family.variants:
-            choices = " or ".join((f"{option}=0", *family.variants))
-            raise ModelError(f"{family.name} takes {choices}, not {choice}.", node.span)
-        return family.variants.get(choice, family)
-    return family
+def _variant(family: Family, option: t.Keyword) -> Family:
+    """The family that a keyword such as `start=1` picks."""
+    choice, default = f"{option.name}={unicode(option.value)}", f"{option.name}=0"
+    if choice != default and choice not in family.variants:
+        choices = " or ".join((default, *family.variants))
+        raise ModelError(f"{family.name} takes {choices}, not {choice}.", option.span)
+    return family.variants.get(choice, family)
 
 
 def _refuse_sd_or_variance(law: t.Law, node: t.Node) -> None:

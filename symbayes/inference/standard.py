@@ -1,18 +1,53 @@
 """The questions that every analysis asks: prior, posterior, evidence and predictive."""
 
+from collections.abc import Mapping, Sequence
+from typing import Generic, Protocol, TypeVar
+
+from sympy import Expr
+
 from symbayes.errors import ModelError
-from symbayes.inference.network import Network, is_future
-from symbayes.inference.variable import Variable
+from symbayes.inference.network import is_future
 from symbayes.notation import tree as t
 from symbayes.notation.writing import written_name
 
 
-class Standard:
-    def __init__(self, network: Network) -> None:
+class AnyVariable(Protocol):
+    """A number, a vector or a matrix. For a sample, `symbol` is one item."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def symbol(self) -> Expr: ...
+    @property
+    def parents(self) -> tuple[str, ...]: ...
+    @property
+    def is_sample(self) -> bool: ...
+    @property
+    def is_location(self) -> bool: ...
+
+
+V = TypeVar("V", bound=AnyVariable, covariant=True)
+
+
+class AnyNetwork(Protocol[V]):
+    @property
+    def variables(self) -> Mapping[str, V]: ...
+    @property
+    def unknowns(self) -> Sequence[V]: ...
+    @property
+    def data(self) -> Sequence[V]: ...
+    @property
+    def events(self) -> Sequence[t.Node]: ...
+
+
+class Standard(Generic[V]):
+    """With several unknowns, the prior and the posterior are joint laws."""
+
+    def __init__(self, network: AnyNetwork[V]) -> None:
         self.network = network
 
     @property
-    def unknown(self) -> Variable:
+    def unknown(self) -> V:
         unknowns = self.network.unknowns
         if len(unknowns) != 1:
             names = " and ".join(variable.name for variable in unknowns)
@@ -23,7 +58,7 @@ class Standard:
         return unknowns[0]
 
     @property
-    def observation(self) -> Variable:
+    def observation(self) -> V:
         """The first of the data, which a fresh draw is like."""
         if not self.network.data:
             raise ModelError("The model has no data: nothing in it depends on an unknown.")
@@ -52,12 +87,13 @@ class Standard:
 
     @property
     def prior_predictive(self) -> t.Node:
-        return written_name(self.observation.symbol.name)
+        first = self.observation
+        return written_name(first.symbol.name if first.is_sample else first.name)
 
     @property
     def predictive(self) -> t.Node:
-        declared = next(filter(is_future, self.network.variables), None)
-        future = t.Name(declared or f"{self.observation.name}_new")
+        draws = (v.name for v in self.network.variables.values() if v.parents and is_future(v.name))
+        future = t.Name(next(draws, None) or f"{self.observation.name}_new")
         return t.Given((future,), self.given) if self.given else future
 
     @property

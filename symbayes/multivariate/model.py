@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from sympy import Basic, Symbol
 
@@ -13,8 +13,9 @@ from symbayes.api.joint import JointDistribution
 from symbayes.api.model import Model
 from symbayes.api.objects import Translator
 from symbayes.api.presenter import Presenter
-from symbayes.errors import ModelError, Source, UndecidedError
+from symbayes.errors import Source, UndecidedError
 from symbayes.inference.conjugacy import Conjugacy
+from symbayes.inference.standard import Standard
 from symbayes.multivariate import arrays
 from symbayes.multivariate.declaring.network import VectorNetwork
 from symbayes.multivariate.distribution import VectorDistribution, VectorJointDistribution
@@ -28,56 +29,6 @@ from symbayes.multivariate.lambdify import as_floats
 from symbayes.multivariate.writing import MatrixWriter
 from symbayes.notation import tree as t
 from symbayes.notation.text_reader import read_question
-from symbayes.notation.writing import written_name
-
-
-class StandardQuestions(NamedTuple):
-    """With several unknowns, the prior and the posterior are joint laws."""
-
-    network: VectorNetwork
-
-    @property
-    def given(self) -> tuple[t.Node, ...]:
-        return tuple(written_name(variable.name) for variable in self.network.data)
-
-    @property
-    def unknowns(self) -> tuple[t.Node, ...]:
-        return tuple(written_name(variable.name) for variable in self.network.unknowns)
-
-    @property
-    def unknown(self) -> Any:
-        if len(self.unknowns) > 1:
-            first = self.network.unknowns[0].name
-            raise ModelError(f"The model has several unknowns. Name one, as in {first} ~ ...")
-        return self.network.unknowns[0]
-
-    @property
-    def prior(self) -> t.Node:
-        return self.unknowns[0] if len(self.unknowns) == 1 else t.Clauses(self.unknowns)
-
-    @property
-    def posterior(self) -> t.Node:
-        return t.Given(self.unknowns, self.given) if self.given else self.prior
-
-    @property
-    def prior_predictive(self) -> t.Node:
-        variable = self.observation
-        name = written_name(variable.name)
-        return t.Index(name, (t.Name(variable.sample.letter),)) if variable.sample else name
-
-    @property
-    def predictive(self) -> t.Node:
-        return t.Given((t.Name(f"{self.observation.name}_new"),), self.given)
-
-    @property
-    def evidence(self) -> t.Node:
-        return t.Call("p", self.given if self.observation else ())
-
-    @property
-    def observation(self) -> Any:
-        if not self.network.data:
-            raise ModelError("The model has no data: nothing in it depends on an unknown.")
-        return self.network.data[0]
 
 
 class VectorModel(Model):
@@ -103,7 +54,7 @@ class VectorModel(Model):
 
     @cached_property
     def standard(self) -> Any:
-        return StandardQuestions(self._vectors)
+        return Standard(self._vectors)
 
     @cached_property
     def conjugacy(self) -> Conjugacy:

@@ -13,8 +13,10 @@ from sympy import Add, Dummy, Expr, Mul, Rational, S, log, pi, sqrt
 
 from symbayes.special import precise
 from symbayes.special.base import Special
-from symbayes.special.exact import LARGEST_POWER_BITS, Beta, Gamma, exponential, power, substitute
+from symbayes.special.exact import Beta, Gamma
 from symbayes.special.integrals import Integral
+from symbayes.special.powers import LARGEST_POWER_BITS, exponential, power
+from symbayes.special.substitution import substitute
 
 ALMOST_ONE = 1 - 1e-6
 

@@ -33,6 +33,9 @@ from symbayes.special import split_item
 
 
 class VectorNetwork:
+    events: tuple[t.Node, ...] = ()
+    """No data are censored."""
+
     def __init__(self, statements: Sequence[t.Node]) -> None:
         self.source = tuple(statements)
         self.spelling = spelling = Spelling(statements)
@@ -65,9 +68,8 @@ class VectorNetwork:
 
     @cached_property
     def unknowns(self) -> tuple[Variable, ...]:
-        """Vectors first, as in `mu, Sigma`."""
         found = [v for v in self.variables.values() if v not in self.data and not is_future(v.name)]
-        return tuple(sorted(found, key=lambda v: v.space not in VECTORS))
+        return tuple(sorted(found, key=lambda v: not v.is_location))
 
     @cached_property
     def _laws(self) -> set[str]:
@@ -245,7 +247,7 @@ class VectorNetwork:
             symbols = self.names.symbols(*formulas)
             parents = tuple(
                 other.name
-                for other in sorted(variables, key=lambda v: v.space not in VECTORS)
+                for other in sorted(variables, key=lambda v: not v.is_location)
                 if {other.symbol, Symbol(other.name)} & symbols
                 and (other != variable or other.member)
             )

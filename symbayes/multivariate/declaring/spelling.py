@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from symbayes import limits
-from symbayes.errors import ModelError, UndecidedError, did_you_mean
-from symbayes.inference.arguments import read_member
+from symbayes.errors import ModelError, UndecidedError
+from symbayes.inference.arguments import in_order, matched, read_member
 from symbayes.inference.scope import is_list
 from symbayes.inference.statements import Declaration, Statements
 from symbayes.multivariate import is_identity, is_normal, vector_family_name
@@ -13,7 +13,7 @@ from symbayes.multivariate.algebra.names import Names
 from symbayes.multivariate.families import VectorFamily, find_vector_family, vector_family
 from symbayes.multivariate.writing import TRANSPOSED
 from symbayes.notation import tree as t
-from symbayes.notation.meaning import CONSTANTS, Meaning, as_typed
+from symbayes.notation.meaning import CONSTANTS, Meaning
 from symbayes.notation.names import name_parts
 
 INVERTED = t.Neg(t.ONE)
@@ -286,25 +286,11 @@ def _is_of_vector(d: Declaration, vectors: set[str]) -> bool:
 
 
 def _arguments(law: t.Law, family: VectorFamily) -> list[t.Node]:
-    signature = family.signature
-    positional = [x for x in law.arguments if not isinstance(x, t.Keyword)]
-    last = len(family.parameters) - 1
-    if len(positional) > last + 1:
-        if family.dimension != "K":
-            raise ModelError(
-                f"{as_typed(law)} has too many arguments: it is {signature}.", law.span
-            )
-        positional[last:] = [t.Group("[]", tuple(positional[last:])).at(law.span)]
-    nodes = dict(zip(family.parameters, positional, strict=False))
-    for keyword in (x for x in law.arguments if isinstance(x, t.Keyword)):
-        name = family.spellings.get(keyword.name, keyword.name)
-        if name not in family.parameters:
-            hint = did_you_mean(name, (*family.parameters, *family.spellings))
-            raise ModelError(f"{signature} has no argument {name}.{hint}", keyword.span)
-        if name in nodes:
-            raise ModelError(f"The {name} of {family.name} is given twice.", keyword.span)
-        flipped = t.Power(keyword.value, INVERTED).at(keyword.value.span)
-        nodes[name] = flipped if keyword.name == "precision" else keyword.value
-    if missing := [name for name in family.parameters if name not in nodes]:
-        raise ModelError(f"{as_typed(law)} lacks its {missing[0]}: it is {signature}.", law.span)
-    return [nodes[name] for name in family.parameters]
+    """`Dirichlet(1, 2, 3)` lists the entries of its last parameter."""
+    last, arguments = len(family.parameters) - 1, law.arguments
+    entries = tuple(x for x in arguments[last:] if not isinstance(x, t.Keyword))
+    if family.dimension == "K" and len(entries) > 1:
+        keywords = (x for x in arguments[last:] if isinstance(x, t.Keyword))
+        arguments = (*arguments[:last], t.Group("[]", entries).at(law.span), *keywords)
+    found = matched(t.Law(law.name, arguments).at(law.span), family)
+    return [argument.written for argument in in_order(found, law, family)]

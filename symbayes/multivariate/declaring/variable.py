@@ -9,7 +9,7 @@ from symbayes.inference.variable import Variable as ScalarVariable
 from symbayes.multivariate.algebra import matrices as a
 from symbayes.multivariate.algebra.density import ONE, Density, Square
 from symbayes.multivariate.algebra.functions import Powers
-from symbayes.multivariate.families.family import Member
+from symbayes.multivariate.families.family import VECTORS, Member
 from symbayes.notation import tree as t
 from symbayes.notation.meaning import as_typed
 
@@ -56,6 +56,15 @@ class Variable(NamedTuple):
         return (
             (self.symbol, sample.whole, *sample.statistics.values()) if sample else (self.symbol,)
         )
+
+    @property
+    def is_sample(self) -> bool:
+        return self.sample is not None
+
+    @property
+    def is_location(self) -> bool:
+        """Vectors are named before matrices and numbers, as in `mu, Sigma`."""
+        return self.space in VECTORS
 
     @property
     def is_kernel(self) -> bool:

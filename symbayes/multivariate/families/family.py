@@ -1,14 +1,14 @@
 """What a family of vectors or matrices states about itself."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
-from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from sympy import Expr, MatrixExpr, MatrixSymbol, S, Symbol
 
 from symbayes.algebra.conditions import cases
 from symbayes.errors import UndecidedError
+from symbayes.families.family import AnyFamily
 from symbayes.multivariate import ALIASES
 from symbayes.multivariate.algebra import matrices as a
 from symbayes.multivariate.algebra.density import Density, Square
@@ -51,20 +51,16 @@ class Found(NamedTuple):
     leftover: tuple[Square, ...] = ()
 
 
-class VectorFamily:
-    """The density is `constant` times `kernel`. `parameters` maps each name to its domain.
+class VectorFamily(AnyFamily):
+    """The density is `constant` times `kernel`.
 
     `space` is the domain of the variable. A variable of `labels` stands in a density as the
     vector that counts each label.
     """
 
-    name: ClassVar[str]
     space: ClassVar[str]
-    parameters: ClassVar[Mapping[str, str]]
     letters: ClassVar[tuple[str, ...]]
     note: ClassVar[str] = ""
-    spellings: ClassVar[Mapping[str, str]] = MappingProxyType({})
-    variants: ClassVar[Mapping[str, str]] = MappingProxyType({})
 
     def constant(self, size: Expr, *parameters: Any) -> Density:
         raise NotImplementedError
@@ -112,10 +108,6 @@ class VectorFamily:
         return self.name
 
     @property
-    def signature(self) -> str:
-        return f"{self.name}({', '.join(self.parameters)})"
-
-    @property
     def aliases(self) -> tuple[str, ...]:
         return ALIASES[self.name]
 
@@ -123,9 +115,6 @@ class VectorFamily:
     def dimension(self) -> str:
         """The usual letter for the size of the variable."""
         return "d" if self.space in ("real", "definite") else "K"
-
-    def __repr__(self) -> str:
-        return f"<family {self.signature}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
         from symbayes.multivariate.families import vector_family

@@ -17,7 +17,11 @@ class MvNormal(VectorFamily):
     parameters = MappingProxyType({"mean": "real", "covariance": "definite"})
     letters = ("mu", "Sigma")
     spellings = MappingProxyType(
-        {"precision": "covariance", "cov": "covariance", "var": "covariance"}
+        {
+            "precision": ("covariance", "precision^-1"),
+            "cov": ("covariance", "cov"),
+            "var": ("covariance", "var"),
+        }
     )
 
     def constant(self, size: Expr, *parameters: Any) -> Density:
