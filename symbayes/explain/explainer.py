@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sympy import Expr, Float, Symbol
 
 from symbayes.explain.chains import Result, Steps, without_repeats
-from symbayes.explain.distributions.joint import Joint
 from symbayes.explain.distributions.squares import is_square
 from symbayes.explain.laws import family_law
 from symbayes.explain.naming import Named, is_a_name
@@ -24,6 +23,9 @@ from symbayes.notation.derivation import Block, Chain, Prose, Section, Text, lis
 from symbayes.notation.tokens import is_question
 from symbayes.notation.writing import Writer
 from symbayes.special import SampleSum, split_item
+
+if TYPE_CHECKING:
+    from symbayes.explain.distributions.joint import Joint
 
 
 class Explainer:

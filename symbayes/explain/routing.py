@@ -1,26 +1,15 @@
 """Chooses the steps for a question by its kind, and gives them a title."""
 
-from collections.abc import Callable
+from importlib import import_module
 
 from symbayes.explain.chains import with_result_boxed
 from symbayes.explain.distributions.density import explain_density
 from symbayes.explain.distributions.routing import explain_distribution
 from symbayes.explain.explainer import Task
-from symbayes.explain.summaries import (
-    combinations,
-    compromise,
-    decisions,
-    events,
-    expectations,
-    modes,
-    others,
-    regions,
-    risks,
-)
 from symbayes.inference.scope import is_list
 from symbayes.laws.law import Law
 from symbayes.notation import tree as t
-from symbayes.notation.derivation import Block, Text, listed, text
+from symbayes.notation.derivation import Text, listed, text
 
 _SUMMARIES = {
     "E": "mean",
@@ -41,30 +30,31 @@ _TITLES = {
     "laplace": "Laplace's approximation", "limit": "The large-sample limit",
     "prior_size": "The prior's sample size", "draws": "Simulation",
 }  # fmt: skip
-_METHODS: dict[str, Callable[[Task], list[Block]]] = {
-    **dict.fromkeys(("E", "Var"), expectations.moment),
-    **dict.fromkeys(("p", "P"), events.probability),
-    **dict.fromkeys(("median", "quantile"), regions.quantile),
-    "sd": expectations.standard_deviation,
-    "mode": modes.mode,
-    "iqr": regions.interquartile_range,
-    "interval": regions.interval,
-    "hpd": regions.highest_density,
-    "odds": events.odds,
-    "BF": events.bayes_factor,
-    "Cov": combinations.covariance,
-    "Corr": combinations.correlation,
-    "estimate": decisions.estimate,
-    "bias": risks.bias,
-    "risk": risks.risk,
-    "bayes_risk": risks.bayes_risk,
-    "information": others.information,
-    "laplace": modes.laplace,
-    "limit": others.limit,
-    "prior_size": compromise.prior_size,
-    "draws": others.draws,
-    "": others.compound,
+_METHODS = {
+    **dict.fromkeys(("E", "Var"), "expectations.moment"),
+    **dict.fromkeys(("p", "P"), "events.probability"),
+    **dict.fromkeys(("median", "quantile"), "regions.quantile"),
+    "sd": "expectations.standard_deviation",
+    "mode": "modes.mode",
+    "iqr": "regions.interquartile_range",
+    "interval": "regions.interval",
+    "hpd": "regions.highest_density",
+    "odds": "events.odds",
+    "BF": "events.bayes_factor",
+    "Cov": "combinations.covariance",
+    "Corr": "combinations.correlation",
+    "estimate": "decisions.estimate",
+    "bias": "risks.bias",
+    "risk": "risks.risk",
+    "bayes_risk": "risks.bayes_risk",
+    "information": "others.information",
+    "laplace": "modes.laplace",
+    "limit": "others.limit",
+    "prior_size": "compromise.prior_size",
+    "draws": "others.draws",
+    "": "others.compound",
 }
+"""The function in `summaries` for each question. Its module is imported when it is asked."""
 
 
 def route(task: Task) -> None:
@@ -74,7 +64,8 @@ def route(task: Task) -> None:
     elif not name and (isinstance(task.node, t.Given | t.Clauses) or isinstance(task.value, Law)):
         explain_distribution(task)
     else:
-        blocks = _METHODS.get(name, others.stated)(task)
+        module, method = _METHODS.get(name, "others.stated").split(".")
+        blocks = getattr(import_module(f"symbayes.explain.summaries.{module}"), method)(task)
         task.explainer.add(_title(task), with_result_boxed(blocks))
 
 

@@ -1,6 +1,5 @@
 """A derivation as LaTeX: a fragment that needs only amsmath, or a whole article."""
 
-from symbayes.export import pgf
 from symbayes.export.charts import Chart
 from symbayes.export.document import COLOURS, Document, packages
 from symbayes.export.typesetting import Typesetter, display_source
@@ -50,6 +49,8 @@ def whole(document: Document) -> str:
 
 
 def _figure(chart: Chart, setter: Typesetter) -> str:
+    from symbayes.export import pgf
+
     heading = rf"\subsection*{{{setter.words(chart.title)}}}"
     return "\n".join(
         (heading, r"\begin{center}", pgf.picture(chart, setter, "8cm"), r"\end{center}")

@@ -7,7 +7,7 @@ line, the outermost are chosen; brackets and colours that span a break are close
 import re
 from typing import NamedTuple
 
-from symbayes.export.measure import measure
+from symbayes.export.measure import fits, measure
 from symbayes.notation import tree as t
 from symbayes.notation.composing import factors_of
 from symbayes.notation.latex import LatexPrinter
@@ -17,10 +17,9 @@ INDENT = r"\qquad "
 _RELATION, _TERM, _COMMA, _FACTOR = _MARKS = "\ue001\ue002\ue003\ue004"
 _COSTS = {_RELATION: 0, _COMMA: 2, _TERM: 3, _FACTOR: 5}
 _LINE_COST, _BRACKET_COST, _COLOUR_COST, _OVERFLOW_COST = 12, 16, 4, 1000
-_TOKEN = re.compile(
+_TOKEN = (
     r"\\(?:left|right)(?![a-z])\s*(?:\\[A-Za-z]+|\\?.)|\\(?:prior|data)\{|\\(?:begin|end)\{\w+\}"
-    r"|\\[A-Za-z]+|\\.|.",
-    re.DOTALL,
+    r"|\\[A-Za-z]+|\\.|."
 )
 _BRACKETS = 3.0  # the width of a function's name and brackets, or of a power's
 _COLOURS = {r"\prior{", r"\data{"}
@@ -56,23 +55,23 @@ class _Cut(NamedTuple):
 def broken(node: t.Node, printer: LatexPrinter, width: float) -> list[str]:
     """One line where that fits. Later lines start with their sign, and leave room for INDENT."""
     whole = printer(node)
-    if measure(whole).width <= width:
+    if fits(whole, width):
         return [whole]
     room = width - measure(INDENT + r"\times \biggl( \biggr)").width
     marking = _Marking(printer.colours, printer.symbols)
-    tokens = _TOKEN.findall(marking(_opened(node, printer, room)))
+    tokens = re.findall(_TOKEN, marking(_opened(node, printer, room)), re.DOTALL)
     cuts, fences = _places(tokens)
     return _best_lines(tokens, cuts, fences, width)
 
 
 def _opened(node: t.Node, printer: LatexPrinter, width: float) -> t.Node:
     """The same value, with what is too wide and cannot break rewritten so that it can."""
-    if measure(printer(node)).width <= width:
+    if fits(printer(node), width):
         return node
     match node:
         case t.Fraction(top, bottom):
             under: t.Node = t.Fraction(t.ONE, bottom)
-            if measure(printer(under)).width > width:
+            if not fits(printer(under), width):
                 parts = (t.Power(bottom, t.Neg(t.ONE)),)
                 node = t.Product(factors_of(top) + parts) if top != t.ONE else parts[0]
             else:

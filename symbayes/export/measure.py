@@ -9,6 +9,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from symbayes.notation.names import GREEK
+
 DISPLAY, TEXT, SCRIPT, TINY = range(4)
 _SCALE = (1.0, 1.0, 0.82, 0.72)
 """Of widths: small type is wider than its size alone would make it."""
@@ -48,9 +50,13 @@ _KINDS = {
     }.items()
     for token in tokens.split()
 }
-_LOW = re.compile(r"[acegmnopqrsuvwxyz,.]|\\(alpha|eta|mu|nu|pi|sigma|tau|cdot)")
-_DEEP = re.compile(r"[fgjpqyQ,;()[\]/|+-]|\\(beta|gamma|eta|mu|rho|phi|psi|xi|mid|\{|\})")
-_WORD = re.compile(r"\\(exp|log|sinh?|cosh?|tanh?|arctan|max|min|lim|det)")
+_COLOURS = (r"\prior", r"\data")
+_MOST_WIDTHS = _table(
+    {0.24: r"\frac \, \text \mathrm \mathit", 0.7: r"\operatorname \boxed \left \right"}
+)
+_LOW = r"a c e g m n o p q r s u v w x y z , . \alpha \eta \mu \nu \pi \sigma \tau \cdot"
+_DEEP = r"f g j p q y Q , ; ( ) [ ] / | + - \beta \gamma \eta \mu \rho \phi \psi \xi \mid \{ \}"
+_WORDS = r"\exp \log \sin \sinh \cos \cosh \tan \tanh \arctan \max \min \lim \det"
 _LETTERS = _table({0.29: "i j l f t r . , : ; ' ( ) - I", 0.8: "m w M W"}) | {" ": 0.34}
 _SERIF_LETTERS = _table({0.33: "i j l", 0.44: "f t r s I", 0.56: "n u h d b p", 0.92: "m w M W"})
 
@@ -71,6 +77,23 @@ def measure(latex: str, style: int = DISPLAY) -> Box:
     return box._replace(width=box.width * _MARGIN)
 
 
+def fits(latex: str, width: float, style: int = DISPLAY) -> bool:
+    """Most formulas fit even with all their signs in one row at full size, and need no setting."""
+    tokens = _TOKEN.findall(latex)
+    return sum(map(_most_width, tokens)) <= width or measure(latex, style).width <= width
+
+
+@lru_cache(maxsize=1024)
+def _most_width(token: str) -> float:
+    """What a token can add to a formula's width, with the space around it."""
+    if token in ("{", "}", "^", "_") or token in _COLOURS:
+        return 0.03 * _MARGIN
+    if token in _WIDTHS or token.lstrip("\\") in GREEK or (len(token) == 1 and token != "&"):
+        spaces = {"binary": 0.45, "relation": 0.56, "comma": 0.17}.get(_KINDS.get(token, ""), 0)
+        return (max(_letter(token, DISPLAY).width, 0.56 * token.isalpha()) + spaces) * _MARGIN
+    return _MOST_WIDTHS.get(token, 2.4) * _MARGIN
+
+
 @lru_cache(maxsize=4096)
 def _group(latex: str, style: int) -> Box:
     """Cached, since the steps of a chain and the trial breaks of a line share their parts."""
@@ -80,8 +103,8 @@ def _group(latex: str, style: int) -> Box:
 @lru_cache(maxsize=1024)
 def _letter(token: str, style: int) -> Box:
     width = _WIDTHS.get(token, 0.82 if token.lstrip("\\")[:1].isupper() else 0.57)
-    height = 0.45 if _LOW.fullmatch(token) else 0.72
-    depth, size = 0.22 if _DEEP.fullmatch(token) else 0.0, _SIZE[style]
+    height = 0.45 if token in _LOW.split() else 0.72
+    depth, size = 0.22 if token in _DEEP.split() else 0.0, _SIZE[style]
     return Box(width * _SCALE[style], height * size, depth * size, _KINDS.get(token, "plain"))
 
 
@@ -224,7 +247,7 @@ class _Reader:
                 return self.stacked(DISPLAY if "aligned" in token else TEXT)
             case r"\max" | r"\min" | r"\lim" if style == DISPLAY:
                 return Box(1.9, 0.7, 0.0, "limits")
-            case _ if _WORD.fullmatch(token):
+            case _ if token in _WORDS.split():
                 return Box(words_width(token[1:]) * scale, 0.7 * scale, 0.2 * scale, "operator")
             case _ if token in _SPACES or token == "\\ ":
                 return Box(_SPACES.get(token, 0.34), kind="space")

@@ -11,7 +11,6 @@ from symbayes.errors import ModelError
 from symbayes.export.charts import Chart
 from symbayes.export.document import Document
 from symbayes.export.files import format_of, write_files
-from symbayes.export.restyling import restyled, restyled_chart
 from symbayes.export.style import Style, read_settings
 from symbayes.export.subjects import gives_numbers, suited, unknowns_of
 from symbayes.notation import tree as t
@@ -36,10 +35,19 @@ class Publisher:
         return (self.style if file is None else read_settings(Path(file))).but(changes)
 
     def restyled(self, sections: Sequence[Section]) -> tuple[Section, ...]:
-        return restyled(at_detail(sections, self.style.level), self.style, unknowns_of(self.model))
+        shown = at_detail(sections, self.style.level)
+        if self.style.has_usual_notation:
+            return shown
+        from symbayes.export.restyling import restyled
+
+        return restyled(shown, self.style, unknowns_of(self.model))
 
     def document(self, figures: Figures = False) -> Document:
         sections, charts = self.derivation.sections, self._charts(figures)
+        if not charts:
+            return Document(self.derivation.title, sections, self.style)
+        from symbayes.export.restyling import restyled_chart
+
         charts = [restyled_chart(chart, self.style, unknowns_of(self.model)) for chart in charts]
         return Document(self.derivation.title, _interleaved(sections, charts), self.style)
 

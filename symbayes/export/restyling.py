@@ -23,8 +23,6 @@ def restyled(
     sections: tuple[Section, ...], style: Style, unknowns: Collection[str] = ()
 ) -> tuple[Section, ...]:
     """The sections in the style's notation, which they then state."""
-    if style._replace(detail="standard", symbols=(), author="", theme="") == Style():
-        return sections
     notation = Notation(style, unknowns)
     if style.beta_function == "Gamma":
         sections = tuple(

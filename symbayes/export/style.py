@@ -45,6 +45,11 @@ class Style(NamedTuple):
         return DETAILS.index(self.detail) + 1
 
     @property
+    def has_usual_notation(self) -> bool:
+        """Whether every formula keeps its form; only its symbols may be printed otherwise."""
+        return self._replace(detail="standard", symbols=(), author="", theme="") == Style()
+
+    @property
     def operators(self) -> dict[str, str]:
         """The letters that stand for E and for Var."""
         return {

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from symbayes.export.breaking import INDENT, broken
-from symbayes.export.measure import TEXT, measure, words_width
+from symbayes.export.measure import TEXT, fits, measure, words_width
 from symbayes.export.words import plain_words
 from symbayes.notation import tree as t
 from symbayes.notation.derivation import Block, Chain, Display, Prose, Step, Table, Text
@@ -109,7 +109,7 @@ class Typesetter:
             if isinstance(part, str):
                 part = part.lstrip(" .,;:") if at and not words else part
                 words += (part,) * bool(part)
-            elif self.words_width((part,)) < 0.7 * self.width:
+            elif fits(self.inline(part), 0.7 * self.width, TEXT):
                 words += (part,)
             else:
                 yield from [Prose(words)] * bool(words)
@@ -119,12 +119,11 @@ class Typesetter:
 
     def lines(self, node: t.Node, width: float) -> list[str]:
         first, *rest = broken(node, self.printer, width)
-        room = width - measure(INDENT).width
-        return [self._fitted(first, width), *(INDENT + self._fitted(x, room) for x in rest)]
+        later = (INDENT + self._fitted(line, width - measure(INDENT).width) for line in rest)
+        return [self._fitted(first, width), *later]
 
     def _fitted(self, line: str, width: float) -> str:
-        excess = measure(line).width / width
-        if excess <= 1 or not self.can_scale:
+        if not self.can_scale or fits(line, width):
             return line
         return rf"\resizebox{{{width:.1f}em}}{{!}}{{$\displaystyle {line}$}}"
 
@@ -132,8 +131,8 @@ class Typesetter:
         """A left side that would crowd the steps gets a line of its own."""
         left = self.printer(chain.left)
         lead = measure(left).width
-        widths = (measure(self.printer(step.formula)).width for step in chain.steps)
-        is_apart = lead > 0.25 * self.width and lead + max(widths) + 1.4 > self.width
+        fitting = (fits(self.printer(x.formula), self.width - lead - 1.4) for x in chain.steps)
+        is_apart = lead > 0.25 * self.width and not all(fitting)
         boxes = [*[False] * (len(chain.steps) - 1), chain.boxed]
         rows = [
             self._row(step, 1.0 if is_apart else lead, is_apart, is_boxed)
@@ -173,11 +172,11 @@ class Typesetter:
         where = [part + "," * (at < len(where)) for at, part in enumerate(where, start=1)]
         where[:1] = [rf"\text{{where}} \quad {part}" for part in where[:1]]
         together = r" \quad ".join((*lines, *where))
-        if not where or measure(together).width <= self.width:
+        if not where or fits(together, self.width):
             lines = [together]
         else:
             for at, part in enumerate(where):
-                if at and measure(joined := rf"{lines[-1]} \quad {part}").width <= self.width:
+                if at and fits(joined := rf"{lines[-1]} \quad {part}", self.width):
                     lines[-1] = joined
                 else:
                     lines.append(part)
@@ -191,7 +190,7 @@ class Typesetter:
         match node:
             case t.Relation((exact, value), (sign,)):
                 line = self.printer(exact) + self.printer.sign(sign) + self._boxed(value, width)
-                if measure(line).width <= width:
+                if fits(line, width):
                     return line
         return self._boxed(node, width)
 

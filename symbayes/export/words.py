@@ -14,13 +14,15 @@ _IN_MATHS = {
 }  # fmt: skip
 _ACCENTS = {"\u0303": "tilde", "\u0302": "hat", "\u0304": "bar"}
 _SCRIPTS = {"<sub>": "_", "<super>": "^"}
-_BEYOND_LATIN = re.compile(r"\w[\u0302-\u0304]|[^\x00-\xff]")
+_BEYOND_LATIN = r"\w[\u0302-\u0304]|[^\x00-\xff]"
 
 
 def plain_words(words: str) -> str:
+    if words.isascii() and words.isprintable():
+        return latex.escape(words).replace('"', "''")
     spaced = "".join(letter if letter.isprintable() else " " for letter in words)
     escaped = latex.escape(unicodedata.normalize("NFC", spaced)).replace('"', "''")
-    return _BEYOND_LATIN.sub(lambda found: _as_maths(found[0]), escaped)
+    return re.sub(_BEYOND_LATIN, lambda found: _as_maths(found[0]), escaped)
 
 
 def _as_maths(letter: str) -> str:

@@ -93,7 +93,7 @@ def untinted(node: t.Node) -> t.Node:
 
 def extent(node: t.Node) -> int:
     """How many names and numbers a reader has to take in."""
-    return sum(isinstance(part, t.Name | t.Number) for part in node.walk())
+    return sum(isinstance(part, (t.Name, t.Number)) for part in node.walk())
 
 
 def holds(node: t.Node, *kinds: type[t.Node]) -> bool:

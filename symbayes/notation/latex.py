@@ -47,7 +47,7 @@ def _is_word(node: t.Node) -> bool:
     match node:
         case t.Index(base, _) | t.Power(base, _) | t.Call("mean", (base,)):
             return _is_word(base)
-        case t.Name(name):
+        case t.Name(name) if len(name) > 1:
             stem = name_parts(name).stem
             return len(stem) > 1 and stem not in GREEK and stem != "oo"
     return False
@@ -154,6 +154,8 @@ class LatexPrinter(Printer):
             return f"{{{own}}}{_script('_', ','.join(indices))}" if indices else own
         if node.name == "oo":
             return r"\infty"
+        if node.name.isalpha() and not indices:
+            return _letters(node.name, "mathit")
         stem, accent, subscripts, primes = name_parts(node.name)
         text = self.symbols.get(stem) or _letters(stem, "mathit")
         if accent in _ACCENTS:

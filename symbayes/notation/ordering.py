@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from enum import IntEnum, auto
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import sympy
@@ -26,7 +27,7 @@ class _Kind(IntEnum):
 
 def names_of(x: Expr) -> list[str]:
     """The model's names in an expression; an item and a sample's mean go by their sample's."""
-    return [special.split_item(s)[0].removeprefix("mean(").rstrip(")") for s in x.free_symbols]
+    return [name.partition("[")[0].removeprefix("mean(").rstrip(")") for name in _spelling(x)]
 
 
 class Ordering(NamedTuple):
@@ -45,36 +46,46 @@ class Ordering(NamedTuple):
 
     def factors(self, powers: Mapping[Expr, Expr]) -> list[tuple[Expr, Expr]]:
         """Constants first, then what holds the focus, and last what takes in all that follows."""
-        return sorted(powers.items(), key=lambda pair: self._factor_key(*pair))
+        pairs = list(powers.items())
+        return sorted(pairs, key=lambda pair: self._factor_key(*pair)) if pairs[1:] else pairs
 
     def plain(self, factors: list[Expr]) -> list[Expr]:
         return sorted(factors, key=lambda factor: self._factor_key(*factor.as_base_exp()))
 
     def term_key(self, term: Expr) -> tuple[Any, ...]:
-        rank = self._rank(term)
-        exponents = (factor.as_base_exp()[1] for factor in Mul.make_args(term.as_coeff_Mul()[1]))
-        degree = sum(abs(k) for k in exponents if k.is_Integer)
+        rank, degree = self._rank(term), _degree(term)
         return not rank, term.is_Rational, rank[:1], len(rank), -degree, rank, _spelling(term)
 
     def _factor_key(self, base: Expr, exponent: Expr) -> tuple[Any, ...]:
         is_open = isinstance(base, special.Statistic | special.Integral | sympy.log)
         is_count = isinstance(base, special.Choose | special.Factorial)
-        is_about = not is_count and self.focus in base.free_symbols | exponent.free_symbols
+        is_about = not is_count and any(map(self._holds_focus, (base, exponent)))
         inner = base.args[0] if isinstance(base, special.Gamma | special.Factorial) else base
         is_falling = any(
             is_subtracted(term) and not term.is_Number for term in Add.make_args(inner)
         )
         kind = _kind(base, S.One if is_about else exponent)
-        offset = abs(base.as_coeff_Add()[0]) if base.is_Add else S.Zero
+        offset = abs(_argument(base)) if base.is_Add else 0.0
         place = is_falling, self._rank(base), len(base.args), offset
         return is_open, is_about, kind, place, _argument(base), _spelling(base)
+
+    def _holds_focus(self, x: Expr) -> bool:
+        return self.focus is not None and self.focus in x.free_symbols
 
     def _rank(self, x: Expr) -> tuple[int, ...]:
         return tuple(sorted(self.order.get(name, len(self.order)) for name in names_of(x)))
 
 
 def is_subtracted(term: Expr) -> bool:
-    return bool(term.as_coeff_Mul()[0].is_extended_negative)
+    first = term.args[0] if term.is_Mul else term
+    return bool(
+        first.p < 0 if first.is_Rational else first.is_Number and first.is_extended_negative
+    )
+
+
+def _degree(term: Expr) -> int:
+    exponents = (x.as_base_exp()[1] for x in Mul.make_args(term) if not x.is_Number)
+    return sum(abs(k.p) for k in exponents if k.is_Integer)
 
 
 def _kind(base: Expr, exponent: Expr) -> _Kind:
@@ -98,9 +109,10 @@ def _argument(base: Expr) -> float:
     return float(inner) if inner.is_Number else 0.0
 
 
-def _spelling(x: Expr) -> list[str]:
-    """Breaks ties in the same way on every run."""
-    return sorted(symbol.name for symbol in x.free_symbols)
+@lru_cache(maxsize=1024)
+def _spelling(x: Expr) -> tuple[str, ...]:
+    """The names of the symbols, which break ties in the same way on every run."""
+    return tuple(sorted(symbol.name for symbol in x.free_symbols))
 
 
 def _is_plain(term: Expr) -> bool:

@@ -72,6 +72,8 @@ class Printer(ABC):
 
     def binding(self, node: t.Node) -> Binding:
         match node:
+            case t.Name():
+                return Binding.ATOM
             case t.Tinted(_, body) | t.Labelled(body, _) | t.Value(_, body):
                 return self.binding(body)
             case t.Relation() | t.Given() | t.Logic() | t.Clauses():

@@ -1,6 +1,6 @@
 """Takes a product apart into what stands above a fraction's line, below it, and after it."""
 
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from math import gcd
 
 import sympy
@@ -33,12 +33,12 @@ class Quotient:
         self._take_out_content(self.below, -1)
         self._clear_halves()
         self.ratios = self._take_ratios()
-        self.root = self._take_root()
+        self.root = self._take_root() if self.below else None
 
     def _place(self, base: Expr, exponent: Expr) -> None:
         if base is S.Exp1 and exponent is not S.One:
             self.exponent += exponent
-        elif exponent == -S.Half and is_quotient(base):
+        elif is_quotient(base) and exponent == -S.Half:
             _multiply(self.above, 1 / base, S.Half)
         elif is_negative(exponent):
             self.below[base] = -exponent
@@ -66,10 +66,8 @@ class Quotient:
     def _clear_halves(self) -> None:
         """`1/(a/2 + 1)` is `2/(a + 2)`."""
         for base, k in list(self.below.items()):
-            numbers = [term.as_coeff_Mul()[0] for term in Add.make_args(base)]
-            is_halved = {n.q if n.is_Rational else 0 for n in numbers} - {1} == {2}
-            is_plain = base.is_Add and not any(map(is_quotient, base.args)) and k in (1, 2)
-            if is_halved and is_plain and 2 * base not in self.below:
+            is_halved = base.is_Add and denominators(base) - {1} == {2} and k in (1, 2)
+            if is_halved and not any(map(is_quotient, base.args)) and 2 * base not in self.below:
                 self.below[2 * base] = self.below.pop(base)
                 self.number *= 2**k
 
@@ -97,7 +95,7 @@ class Quotient:
 
 def _multiply(powers: Powers, base: Expr, exponent: Expr) -> None:
     """A product may hold one base twice."""
-    total = powers.pop(base, S.Zero) + exponent
+    total = powers.pop(base) + exponent if base in powers else exponent
     if total is not S.Zero:
         powers[base] = total
 
@@ -106,9 +104,9 @@ def _is_square(base: Expr) -> bool:
     return bool(base.is_Symbol and base.name.endswith("^2"))
 
 
-def joined(powers: Powers) -> Powers:
+def joined(factors: Mapping[Expr, Expr]) -> Powers:
     """`2^k pi^k sigma^(2 k)` is `(2 pi sigma^2)^k`, and the root of `sigma^2` is `sigma`."""
-    powers = dict(powers)
+    powers = dict(factors)
     if (k := powers.get(S.Pi)) is not None and not k.is_Integer:
         shared = {b: own / k for b, own in powers.items() if own == k or _is_scale(b, own, k)}
         powers = {b: own for b, own in powers.items() if b not in shared}
@@ -124,6 +122,12 @@ def _is_scale(base: Expr, exponent: Expr, k: Expr) -> bool:
     return base.is_Symbol and exponent == 2 * k and not k.is_Number
 
 
+def denominators(x: Expr) -> set[int]:
+    """Those of the coefficients of a sum's terms."""
+    numbers = (Mul.make_args(term)[0] for term in Add.make_args(x))
+    return {number.q if number.is_Rational else 1 for number in numbers}
+
+
 def is_negative(x: Expr) -> bool:
     """Whether every term has a minus sign."""
     return all(map(is_subtracted, Add.make_args(x)))
@@ -135,9 +139,11 @@ def is_quotient(term: Expr) -> bool:
 
 def shared_factor(x: Expr) -> tuple[Expr, Expr]:
     """The factors that all the terms of a sum have, and what is left of the sum."""
+    if not x.is_Add:
+        return S.One, x
     first, *others = (Mul.make_args(term.as_coeff_Mul()[1]) for term in Add.make_args(x))
     shared = Mul(*(factor for factor in first if all(factor in other for other in others)))
-    if not others or shared is S.One:
+    if shared is S.One:
         return S.One, x
     rest = Add(*(term / shared for term in x.args))
     return (-shared, -rest) if is_negative(rest) else (shared, rest)

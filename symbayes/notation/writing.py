@@ -1,7 +1,8 @@
 """Writes a SymPy expression as a textbook would: prior before data, no stray signs or ones."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import groupby
 from typing import Any
 
@@ -26,7 +27,14 @@ from symbayes.notation.composing import (
 from symbayes.notation.conditions import write_condition, write_set
 from symbayes.notation.numerals import LARGEST_SIMPLE, SHOWN_DIGITS, decimal, is_rounded, numeral
 from symbayes.notation.ordering import Ordering, is_subtracted, names_of
-from symbayes.notation.quotients import Quotient, is_negative, is_quotient, joined, shared_factor
+from symbayes.notation.quotients import (
+    Quotient,
+    denominators,
+    is_negative,
+    is_quotient,
+    joined,
+    shared_factor,
+)
 from symbayes.notation.samples import centred, in_means
 
 __all__ = [
@@ -81,7 +89,13 @@ class Writer:
     brief: bool = False
 
     def but(self, **changes: Any) -> "Writer":
-        return replace(self, **changes)
+        """A writer with these settings changed; this one, if it has them already."""
+        if all(getattr(self, name) is value for name, value in changes.items()):
+            return self
+        return type(self)(**self.__getstate__() | changes)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.__match_args__}
 
     def write(self, x: Any) -> t.Node:
         if isinstance(x, sympy.Set):
@@ -113,13 +127,20 @@ class Writer:
             return call("exp", body)
         return t.Power(t.Name("e"), body)
 
-    @property
+    @cached_property
+    def _written(self) -> dict[Any, t.Node]:
+        """The steps of a chain share most of their parts."""
+        return {}
+
+    @cached_property
     def _ordering(self) -> Ordering:
         return Ordering(self.order, self.focus)
 
     def _node(self, x: Any) -> t.Node:
-        if x in self.shown:
-            return self.shown[x]
+        node = self.shown.get(x) or self._written.get(x)
+        return node or self._written.setdefault(x, self._new_node(x))
+
+    def _new_node(self, x: Any) -> t.Node:
         if x.is_Symbol:
             return written_name(x.name)
         if not isinstance(x, Expr):
@@ -137,8 +158,8 @@ class Writer:
         return self._function(x)
 
     def _is_long_number(self, x: Expr) -> bool:
-        parts = sympy.preorder_traversal(x)
-        return not self.exact and x.is_number and sum(1 for _ in parts) > LONGEST_NUMBER
+        is_number = x.is_number and not self.exact
+        return is_number and sum(1 for _ in sympy.preorder_traversal(x)) > LONGEST_NUMBER
 
     def _function(self, x: Expr) -> t.Node:
         match x:
@@ -201,7 +222,7 @@ class Writer:
     def _gathered(self, x: Expr) -> t.Node:
         """A sum with the factors that all its terms have taken out."""
         shared, rest = (S.One, x) if x in self.shown else shared_factor(self.in_means(x))
-        return self._node(shared * rest)
+        return self._node(rest if shared is S.One else shared * rest)
 
     def _exponent(self, x: Expr) -> t.Node:
         """`-(a + b) x`, but `-1/v (a + b/2)` and `-a/b - c/d`, so that no fractions are stacked."""
@@ -234,6 +255,8 @@ class Writer:
 
     def _coefficient(self, number: Expr) -> tuple[t.Node, t.Node]:
         """A unit fraction divides, also among decimals."""
+        if number is S.One:
+            return t.ONE, t.ONE
         if number.is_Rational and number.p == 1 and not self.decimals and number.q < 10**15:
             return t.ONE, self._node(S(number.q))
         divides = number.is_Rational and number.p == 1 and number.q < 100
@@ -244,7 +267,9 @@ class Writer:
 
     def _side(self, powers: Mapping[Expr, Expr]) -> list[t.Node]:
         """The factors on one side of a fraction's line, with one root for all that have one."""
-        pairs = self._ordering.factors(joined(dict(powers)))
+        if not powers:
+            return []
+        pairs = self._ordering.factors(joined(powers))
         roots = [factor for base, k in pairs if k is S.Half for factor in Mul.make_args(base)]
         factors = [self._power(base, k) for base, k in pairs if k is not S.Half]
         if not roots:
@@ -272,7 +297,7 @@ class Writer:
 
 
 def _has_long_coefficient(term: Expr) -> bool:
-    number = term.as_coeff_Mul()[0]
+    number = Mul.make_args(term)[0]
     return bool(number.is_Rational and abs(number.p) > 1 and number.q >= LARGEST_SIMPLE)
 
 
@@ -302,8 +327,6 @@ def _quotient(above: list[t.Node], below: t.Node) -> t.Node:
 
 def _shared_denominator(x: Expr) -> int:
     """The small whole number by which every term of a sum is divided, or 1."""
-    terms = Add.make_args(x)
-    numbers = (term.as_coeff_Mul()[0] for term in terms)
-    below = {number.q if number.is_Rational else 1 for number in numbers}
-    is_shared = len(below) == 1 and max(below) < 10 and not any(map(is_quotient, terms))
-    return below.pop() if is_shared else 1
+    below, *others = denominators(x)
+    is_shared = not others and 1 < below < 10 and not any(map(is_quotient, Add.make_args(x)))
+    return below if is_shared else 1

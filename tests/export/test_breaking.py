@@ -1,12 +1,13 @@
 """Sizes against TeX itself, and broken lines against the reader of LaTeX."""
 
 import re
+from pathlib import Path
 
 import pytest
 
 import symbayes as sb
 from symbayes.export.breaking import INDENT, broken
-from symbayes.export.measure import measure
+from symbayes.export.measure import fits, measure
 from symbayes.notation.latex import LatexPrinter
 from symbayes.notation.text_reader import read_formula
 
@@ -63,3 +64,11 @@ def test_a_colour_is_closed_and_reopened_at_a_break():
         bare = line.replace(r"\{", "").replace(r"\}", "")
         assert bare.count("{") == bare.count("}")
         assert r"\data{" in line or r"\prior{" in line
+
+
+def test_the_quick_bound_never_passes_a_formula_that_is_too_wide():
+    decks = (Path(__file__).parents[2] / "derivations").glob("*.tex")
+    found = (re.findall(r"\$(.+?)\$|\\\[ (.+?) \\\]", deck.read_text()) for deck in decks)
+    formulas = {"".join(pair) for pairs in found for pair in pairs}
+    assert len(formulas) > 300
+    assert not [x for x in formulas if fits(x, 0.999 * measure(x).width)]
