@@ -19,6 +19,7 @@ ROOT = Path(__file__).parent.parent
 QUESTIONS = ("p(y)", "p(theta | y)", "E(theta | y)", "Var(theta | y)")
 POINT = {"a": 3.5, "b": 2.25, "n": 9, "y": 4, "r": 3, "s": 1.5, "m": 1.25}
 SECONDS_PER_PEER_TASK = 20
+RUNS = 7
 
 
 class Task(NamedTuple):
@@ -120,13 +121,12 @@ def time_sympy() -> dict[str, Any]:
     return {"seconds": time.process_time() - start}
 
 
-def time_maxima() -> float:
+def time_maxima(tasks: tuple[Task, ...]) -> float:
     """Maxima, told the signs beforehand. It is given the Pareto model with m as the larger end."""
     lines = [
         "assume(a>2,b>0,y>0,r>0,s>0,m>0,n-y>0,a+y>0,b+n-y>0)$ declare([a,b],noninteger)$",
-        "t0:elapsed_run_time()$",
     ]
-    for task in TASKS:
+    for task in tasks:
         joint, low, high = (
             text.replace("**", "^")
             .replace("oo", "inf")
@@ -139,13 +139,8 @@ def time_maxima() -> float:
             "map(lambda([e],factor(minfactorial(makefact(makegamma(e))))),"
             "[z[1],j/z[1],z[2]/z[1],z[3]/z[1]-(z[2]/z[1])^2]))$"
         )
-    lines.append('print("seconds",elapsed_run_time()-t0)$')
     script = "askinteger([x]):='no$ asksign1(x):='pos$ " + " ".join(lines)
-    command = ["maxima", "--very-quiet", f"--batch-string={script}"]
-    output = subprocess.run(
-        command, input="no;\n" * 200, capture_output=True, text=True, timeout=60
-    )
-    return float(output.stdout.rsplit("seconds", 1)[1].split()[0])
+    return command_seconds("maxima", "--very-quiet", f"--batch-string={script}")
 
 
 def time_analysis(text: str) -> dict[str, Any]:
@@ -163,20 +158,20 @@ def time_import() -> dict[str, Any]:
     return {"seconds": time.process_time() - start}
 
 
-def in_new_process(function: str, *arguments: str, runs: int = 5) -> dict[str, Any]:
+def in_new_process(function: str, *arguments: str, runs: int = RUNS) -> dict[str, Any]:
     command = [sys.executable, "-P", __file__, function, *arguments]
     results = (json.loads(subprocess.check_output(command)) for _ in range(runs))
     return min(results, key=lambda result: result["seconds"])
 
 
-def command_seconds(*arguments: str) -> float:
+def command_seconds(*command: str) -> float:
     def once() -> float:
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
+        subprocess.run(command, input=b"no;\n" * 200, check=True, capture_output=True, timeout=60)
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
         return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
-    return min(once() for _ in range(7))
+    return min(once() for _ in range(RUNS))
 
 
 def rows() -> Iterator[tuple[str, float, str, float, float]]:
@@ -190,18 +185,18 @@ def rows() -> Iterator[tuple[str, float, str, float, float]]:
         100,
     )
     if shutil.which("maxima"):
-        yield "32 tasks", ours["seconds"], "Maxima", min(time_maxima() for _ in range(5)), 2
+        yield "32 tasks", ours["seconds"], "Maxima", time_maxima(TASKS) - time_maxima(()), 2
     analyses = [in_new_process("time_analysis", task.text)["seconds"] for task in TASKS]
     importing = in_new_process("time_import")["seconds"]
     yield "Analysis with LaTeX, median of 8 models", median(analyses), "import sympy", importing, 2
     yield "Analysis with LaTeX, the slowest", max(analyses), "import sympy", importing, 2
     source = str(ROOT / "derivations" / "placenta_previa.bayes")
-    cold = command_seconds("-m", "symbayes", "derive", source)
+    cold = command_seconds(sys.executable, "-m", "symbayes", "derive", source)
     yield (
         "Cold `symbayes derive`",
         cold,
         "python -c 'import sympy'",
-        command_seconds("-c", "import sympy"),
+        command_seconds(sys.executable, "-c", "import sympy"),
         0.5,
     )
 

@@ -1,6 +1,7 @@
 """Conditions on symbols: cheap to build, and turned into SymPy's relations only for an answer."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import sympy
@@ -59,7 +60,14 @@ class Condition(NamedTuple):
 
 def all_of(conditions: Iterable[Condition]) -> Any:
     """The conjunction, as a SymPy boolean."""
-    return sympy.And(*(condition.boolean() for condition in conditions))
+    return _conjunction(frozenset(conditions))
+
+
+@lru_cache(maxsize=1024)
+def _conjunction(conditions: frozenset[Condition]) -> Any:
+    """SymPy sorts the parts twice each time, and the same support is asked for again and again."""
+    parts = [condition.boolean() for condition in conditions]
+    return parts[0] if len(parts) == 1 else sympy.And(*parts)
 
 
 def conditions_in(boolean: Any) -> list[Condition] | None:
@@ -69,9 +77,7 @@ def conditions_in(boolean: Any) -> list[Condition] | None:
     if boolean is S.false:
         return [NEVER]
     conditions = []
-    for part in (
-        sympy.And.make_args(boolean) if not isinstance(boolean, sympy.And) else boolean.args
-    ):
+    for part in boolean.args if isinstance(boolean, sympy.And) else (boolean,):
         if not part.is_Relational:
             return None
         if part.rel_op in (">", ">="):

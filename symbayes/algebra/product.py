@@ -10,14 +10,14 @@ from symbayes import special
 from symbayes.algebra.conditions import NEVER, Condition, all_of, cases, conditions_in
 from symbayes.algebra.facts import Facts
 from symbayes.notation.meaning import exp, log
-from symbayes.special import Gamma, power, product_of, substitute
+from symbayes.special import Gamma, power, product, substitute
 
 
 def times(left: Expr, right: Expr) -> Expr:
     """The product of two sums, multiplied out, so that like terms meet."""
     if left is S.One or right is S.One:
         return right if left is S.One else left
-    return Add(*(a * b for a in Add.make_args(left) for b in Add.make_args(right)))
+    return Add(*(product(a, b) for a in Add.make_args(left) for b in Add.make_args(right)))
 
 
 def depends(expression: Expr, symbols: Collection[Symbol]) -> bool:
@@ -29,6 +29,12 @@ def depends(expression: Expr, symbols: Collection[Symbol]) -> bool:
         if depends(argument, symbols):
             return True
     return False
+
+
+def split_sum(total: Expr, symbols: Collection[Symbol]) -> tuple[Expr, Expr]:
+    """The terms that depend on the symbols, and the rest."""
+    bound, free = sympy.sift(Add.make_args(total), lambda x: depends(x, symbols), binary=True)
+    return (Add(*bound), Add(*free)) if free else (total, S.Zero)
 
 
 class Product(NamedTuple):
@@ -61,8 +67,8 @@ class Product(NamedTuple):
             for base, exponent in other.powers.items():
                 _raise(powers, base, exponent)
         every = (self, *others)
-        conditions = dict.fromkeys(c for product in every for c in product.conditions)
-        return Product(powers, Add(*(product.exponent for product in every)), tuple(conditions))
+        conditions = dict.fromkeys(c for each in every for c in each.conditions)
+        return Product(powers, Add(*(each.exponent for each in every)), tuple(conditions))
 
     def raised(self, exponent: Expr) -> "Product":
         powers = {base: times(own, exponent) for base, own in self.powers.items()}
@@ -98,16 +104,13 @@ class Product(NamedTuple):
         inner: dict[Expr, Expr] = {}
         outer: dict[Expr, Expr] = {}
         for base, exponent in self.powers.items():
-            (inner if depends(base, symbols) or depends(exponent, symbols) else outer)[base] = (
-                exponent
-            )
-        free, bound = sympy.sift(
-            Add.make_args(self.exponent), lambda term: not depends(term, symbols), binary=True
-        )
+            side = inner if depends(base, symbols) or depends(exponent, symbols) else outer
+            side[base] = exponent
+        bound, free = split_sum(self.exponent, symbols)
         apart, about = sympy.sift(
             self.conditions, lambda c: c.free_symbols.isdisjoint(symbols), binary=True
         )
-        return Product(inner, Add(*bound), tuple(about)), Product(outer, Add(*free), tuple(apart))
+        return Product(inner, bound, tuple(about)), Product(outer, free, tuple(apart))
 
     @property
     def free_symbols(self) -> set[Symbol]:
@@ -132,7 +135,7 @@ class Product(NamedTuple):
             return S.Zero
         factors = [power(base, exponent) for base, exponent in self.powers.items()]
         factors += [exp(self.exponent)] * (self.exponent is not S.Zero)
-        return product_of(factors)
+        return product(*factors)
 
     def expression(self) -> Expr:
         """The value everywhere."""

@@ -5,16 +5,16 @@ gives up on large input. Anything but sums, products and whole powers counts as 
 """
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from math import comb, prod
 from typing import Any
 
-from sympy import QQ, Add, Expr, Mul, Rational, S
+from sympy import QQ, Add, Expr, Rational, S
 from sympy.polys.rings import PolyRing
 
 from symbayes import limits
-from symbayes.special import power, product_of
+from symbayes.special import power, product
 
 LARGEST_TO_FACTOR = 40
 """Terms in a polynomial that is still worth factorising."""
@@ -40,7 +40,7 @@ def factored(expression: Expr, sign: Callable[[Expr], int] = lambda _: 0) -> Exp
         return expression
     atoms: dict[Expr, int] = {}
     _collect_atoms(expression, atoms)
-    ring = _ring(len(atoms))
+    ring = _ring(max(len(atoms) - 1, 0) // 4)
     try:
         coefficient, factors = _factors(expression, atoms, ring)
     except (_TooLargeError, ZeroDivisionError):
@@ -52,7 +52,7 @@ def factored(expression: Expr, sign: Callable[[Expr], int] = lambda _: 0) -> Exp
         if coefficient < 0 and not signs[at] and exponent % 2 and _has_a_minus(base):
             signs[at], coefficient = -1, -coefficient
     parts = [power(-b if own < 0 else b, S(k)) for (b, k), own in zip(powers, signs, strict=True)]
-    return product_of([Rational(coefficient.numerator, coefficient.denominator), *parts])
+    return _monomial(coefficient, parts)
 
 
 def _has_a_minus(total: Expr) -> bool:
@@ -78,8 +78,9 @@ def shortest(expression: Expr, sign: Callable[[Expr], int] = lambda _: 0) -> Exp
 
 
 @cache
-def _ring(variables: int) -> PolyRing:
-    return PolyRing([f"x{at}" for at in range(max(variables, 1))], QQ)
+def _ring(fours: int) -> PolyRing:
+    """One serves several counts of variables, as SymPy compiles code for each ring."""
+    return PolyRing([f"x{at}" for at in range(4 * fours + 4)], QQ)
 
 
 def _is_whole_power(expression: Expr) -> bool:
@@ -162,7 +163,9 @@ def _split(polynomial: Any, likely: list[Any]) -> Factors:
 
 
 def _may_factor(polynomial: Any) -> bool:
-    """False for `a x + b` with a or b a monomial, once no monomial divides it."""
+    """False for `a x + b` with a or b a monomial, and for `a^2 + b^2`. No monomial divides it."""
+    if len(polynomial) == 2 and max(polynomial.degrees()) <= 2 and prod(polynomial.values()) > 0:
+        return False
     if len(polynomial) > LARGEST_TO_FACTOR or max(map(sum, polynomial)) > HIGHEST_DEGREE:
         return False
     if len(polynomial) > 16 and sum(map(bool, polynomial.degrees())) > MOST_VARIABLES:
@@ -174,12 +177,12 @@ def _may_factor(polynomial: Any) -> bool:
 
 
 def _expression(polynomial: Any, atoms: list[Expr]) -> Expr:
-    return Add(
-        *(
-            Mul(
-                Rational(number.numerator, number.denominator),
-                *(power(atom, S(k)) for atom, k in zip(atoms, degrees, strict=False) if k),
-            )
-            for degrees, number in polynomial.items()
-        )
+    terms = (
+        _monomial(number, (power(atom, S(k)) for atom, k in zip(atoms, degrees, strict=False) if k))
+        for degrees, number in polynomial.items()
     )
+    return Add(*terms)
+
+
+def _monomial(number: Any, factors: Iterable[Expr]) -> Expr:
+    return product(Rational(number.numerator, number.denominator), *factors)

@@ -6,13 +6,14 @@ This one operation gives kernels, exponential families and sufficient statistics
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import reduce
+from math import prod
 
 import sympy
 from sympy import Add, Expr, Mul, S, Symbol
 
 from symbayes import limits, special
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.product import Product, depends, log_of, times
+from symbayes.algebra.product import Product, depends, log_of, split_sum, times
 from symbayes.algebra.tidy import in_factors, without_nested_fractions
 from symbayes.notation.meaning import exp, log
 from symbayes.special import SampleSum, power, split_item
@@ -110,8 +111,7 @@ class Separator:
     def _product(self, factors: list[Terms], free: Expr) -> Terms | None:
         if len(factors) == 1:
             return {key: times(c, free) for key, c in factors[0].items()}
-        count = reduce(lambda total, terms: total * len(terms), factors, 1)
-        if count > limits.EXPANDED_TERMS:
+        if prod(map(len, factors)) > limits.EXPANDED_TERMS:
             return None
         return reduce(multiplied, factors, {S.One: free})
 
@@ -120,7 +120,7 @@ class Separator:
         if base.is_Symbol and not depends(exponent, self.variables):
             return {x: S.One}
         if not depends(base, self.variables) and self.facts.is_positive(base):
-            free, bound = exponent.as_independent(*self.variables, as_Add=True)
+            bound, free = split_sum(exponent, self.variables)
             return {power(base, bound): power(base, free)}
         if exponent.is_Integer and 0 < exponent.p <= HIGHEST_EXPANSION:
             inner = self.terms(base) if self.expand else {}
@@ -161,10 +161,9 @@ class Separator:
         return {x: S.One}
 
     def _wave(self, x: Expr) -> Terms:
-        bound, free = sympy.sift(x.args[0].args, lambda a: depends(a, self.variables), binary=True)
-        if not free:
+        a, b = split_sum(x.args[0], self.variables)
+        if b is S.Zero:
             return {x: S.One}
-        a, b = Add(*bound), Add(*free)
         cos, sin = sympy.cos, sympy.sin
         if isinstance(x, cos):
             return self.terms(cos(a) * cos(b) - sin(a) * sin(b))
@@ -234,6 +233,8 @@ class Separator:
 
     def _is_bounded_below(self, base: Expr) -> bool:
         """Whether a sum is a positive constant plus terms that are never negative."""
-        bound, free = sympy.sift(base.args, lambda a: depends(a, self.variables), binary=True)
+        bound, free = split_sum(base, self.variables)
         anywhere = Facts(c for c in self.facts.known if c.free_symbols.isdisjoint(self.variables))
-        return anywhere.is_positive(Add(*free)) and all(map(anywhere.is_nonnegative, bound))
+        return anywhere.is_positive(free) and all(
+            map(anywhere.is_nonnegative, Add.make_args(bound))
+        )

@@ -10,7 +10,7 @@ from symbayes.algebra.product import depends, times
 from symbayes.algebra.rational import factored
 from symbayes.algebra.separation import Separator
 from symbayes.notation.meaning import exp, log
-from symbayes.special import power
+from symbayes.special import power, product
 
 _INVERSES = {sympy.exp: log, sympy.log: exp, sympy.atan: sympy.tan, sympy.tanh: sympy.atanh}
 _INVERSES |= {sympy.sinh: sympy.asinh, special.NormalCdf: special.NormalQuantile}
@@ -33,7 +33,7 @@ def solutions(expression: Expr, x: Symbol, value: Expr, facts: Facts) -> list[Ex
         return solutions(Add(*bound), x, value - Add(*free), facts)
     if expression.is_Mul and free:
         inverse = power(Mul(*free), S.NegativeOne)
-        scaled = times(value, inverse) if inverse.is_Number else value * inverse
+        scaled = times(value, inverse) if inverse.is_Number else product(value, inverse)
         return solutions(Mul(*bound), x, scaled, facts)
     if len(bound) > 1:
         return _rational_solutions(expression, x, value, facts)

@@ -1,7 +1,7 @@
 """The set on which a variable lives, and how conditions narrow it."""
 
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sympy
 from sympy import Expr, S, Symbol
@@ -197,7 +197,7 @@ def _on_whole_numbers(bound: Condition, x: Symbol, facts: Facts) -> Condition:
     return Condition(x, "<=", edge) if is_upper else Condition(edge, "<=", x)
 
 
-def _tightest(bounds: list[tuple[Expr, bool]], extreme: type, facts: Facts) -> tuple[Expr, bool]:
+def _tightest(bounds: list[tuple[Expr, bool]], extreme: Any, facts: Facts) -> tuple[Expr, bool]:
     way = 1 if extreme is sympy.Max else -1
     kept: dict[Expr, bool] = {}
     for edge, is_open in bounds:
@@ -207,5 +207,5 @@ def _tightest(bounds: list[tuple[Expr, bool]], extreme: type, facts: Facts) -> t
             kept = {e: o for e, o in kept.items() if not facts.is_nonnegative(way * (edge - e))}
             kept[edge] = is_open
     if len(kept) < 2:
-        return next(iter(kept.items()), (-way * S.Infinity, False))
+        return next(iter(kept.items()), (extreme.identity, False))
     return extreme(*kept, evaluate=False), all(kept.values())

@@ -78,7 +78,9 @@ def variables_named(
 ) -> list[Variable]:
     """The variables that a formula gives away; a known constant gives none."""
     value, network = evaluator(node), evaluator.network
-    variables = [v for s in sorted(value.free_symbols, key=str) if (v := network.find(s.name))]
+    variables = [
+        v for s in sorted(value.free_symbols, key=lambda s: s.name) if (v := network.find(s.name))
+    ]
     is_root = value.is_Pow and value.base.is_Symbol and value.exp is sympy.S.Half
     if variables and (value.is_Symbol or is_root or (may_be_statistic and is_statistic(node))):
         return variables

@@ -66,7 +66,7 @@ class Matcher:
             if own_end.is_number:
                 if own_end != end and not truncated:
                     return None
-            elif end.is_infinite:
+            elif end in (S.Infinity, S.NegativeInfinity):
                 return None
             elif not (truncated and own.discrete):
                 equations.append((own_end, end))

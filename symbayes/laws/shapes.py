@@ -11,7 +11,7 @@ import sympy
 from sympy import Expr, S, Symbol
 
 from symbayes.algebra.kernel import Kernel
-from symbayes.algebra.product import Product, depends
+from symbayes.algebra.product import Product, depends, split_sum
 from symbayes.algebra.rational import factored
 from symbayes.notation.meaning import exp
 from symbayes.special import Gamma, power
@@ -47,11 +47,11 @@ def shaped(statistic: Expr, x: Symbol) -> tuple[str, tuple[Expr, ...]]:
         inner, name = statistic.args[0], statistic.func.__name__
         if isinstance(inner, Gamma):
             inner, name = inner.args[0], f"{name} Gamma"
-        rest, moving = inner.as_independent(x, as_Add=True)
+        moving, rest = split_sum(inner, (x,))
         if moving in (x, -x):
             return name if moving == x else f"{name} falling", (rest,)
         if name == "log" and moving.is_Pow and moving.exp == 2:
-            offset, line = moving.base.as_independent(x, as_Add=True)
+            line, offset = split_sum(moving.base, (x,))
             if line == x:
                 return "log quadratic", (offset, rest)
     return "", ()

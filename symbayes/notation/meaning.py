@@ -7,13 +7,13 @@ from itertools import pairwise
 from typing import Any
 
 import sympy
-from sympy import Add, Expr, Mul, Rational, S, Symbol
+from sympy import Add, Expr, Rational, S, Symbol
 
 from symbayes import limits, special
 from symbayes.errors import ModelError, Span
 from symbayes.notation import tree as t
 from symbayes.notation.unicode import unicode
-from symbayes.special import logarithm, power
+from symbayes.special import logarithm, power, product
 
 CONSTANTS = {"pi": S.Pi, "e": S.Exp1, "oo": S.Infinity}
 RELATIONS = {
@@ -130,9 +130,9 @@ class Meaning:
             case t.Neg(operand):
                 return -self(operand)
             case t.Product(factors):
-                return Mul(*map(self, factors))
+                return product(*map(self, factors))
             case t.Fraction(numerator, denominator):
-                return self(numerator) * power(self(denominator), S.NegativeOne)
+                return product(self(numerator), power(self(denominator), S.NegativeOne))
             case t.Power():
                 return self._power(node)
             case t.Call():

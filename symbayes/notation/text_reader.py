@@ -42,7 +42,6 @@ NUMBERS.3: /(?<![\w\]])\[[-+\d.eE\s]*\d[-+\d.eE\s]*,[-+\d.eE,\s]*\]/
 SIGN.2: /<=|>=|==|!=|<-(?= )|->|[=<>≤≥≠∝∈]|(in|propto)\b/
 WORD.2: /(and|or)\b|&/
 DOTS.2: /\.\.\.|…/
-UP_TO: ".."
 NUMBER: /([0-9]+(\.(?!\.)[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?/
 NAME: /([A-Za-zỹ][A-Za-z0-9]*|[Α-Ωα-ωϑϕµ][0-9]*|∞)/ /(_[A-Za-z0-9]+)*\u0303?[₀-₉ₙ]*['′’]*/
 RAISED: /⁻?[⁰¹²³⁴-⁹]+/
@@ -52,19 +51,21 @@ TIMES: /[*×·⋅]/
 MINUS: /[-−–]/
 TILDE: /[~∼]( *iid\b)?/
 END: /[;\n]/
-PLUS: "+"
-SLASH: "/"
-BANG: "!"
-PERCENT: "%"
 BAR: /[|∣]/
 COMMA.2: /(,[ \t]*)?\b(for|where|if)\b|,/
-COLON: ":"
-LPAR: "("
-RPAR: ")"
-LSQB: "["
-RSQB: "]"
-LBRACE: "{"
-RBRACE: "}"
+// At a priority of their own, Lark need not compile each pattern above to test these against it.
+UP_TO.1: ".."
+PLUS.1: "+"
+SLASH.1: "/"
+BANG.1: "!"
+PERCENT.1: "%"
+COLON.1: ":"
+LPAR.1: "("
+RPAR.1: ")"
+LSQB.1: "["
+RSQB.1: "]"
+LBRACE.1: "{"
+RBRACE.1: "}"
 %ignore /([^\S\n]|[\ufeff\u200b])+|#[^\n]*/
 """
 _SIGNS = {"==": "=", "<-": "=", "≤": "<=", "≥": ">=", "≠": "!=", "∝": "propto", "∈": "in"}
@@ -79,7 +80,8 @@ def _place(part: Any) -> Span:
 
 
 def _across(first: Any, last: Any) -> Span:
-    return _place(first)._replace(end=_place(last).end)
+    source, start, _ = _place(first)
+    return Span(source, start, _place(last).end)
 
 
 def _is_bracketed(node: t.Node) -> bool:
@@ -317,7 +319,7 @@ def _read(source: Source, symbols: Collection[str], is_question: bool) -> list[t
             "Something is missing here." if stops_short else f"I did not expect {error.token}."
         )
         raise ModelError(message, span_of(error.token, source)) from None
-    for statement in statements:
+    for statement in statements if len(tokens) > limits.NESTING else ():
         if statement.depth() > 2 * limits.NESTING:
             message = f"Formulas may be nested {limits.NESTING} deep at most."
             raise ModelError(message, statement.span)

@@ -33,18 +33,10 @@ _BY_LOWER_CASE |= {"variance": "Var", "var": "Var", "prob": "P"}
 _SPELLED = {letter: name for name, letter in reversed(GREEK.items())} | {"ϕ": "phi", "µ": "mu"}
 _SUBSCRIPT_RUN = re.compile("[₀-₉ₙ]+")
 _SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉ₙ′’", "0123456789n''")
-_OPENING, _CLOSING = {"LPAR", "LSQB", "LBRACE"}, {"RPAR", "RSQB", "RBRACE"}
-_ENDS_OPERAND = _CLOSING | {
-    "NAME",
-    "NUMBER",
-    "NUMBERS",
-    "PERCENT",
-    "BANG",
-    "RAISED",
-    "TRANSPOSED",
-    "ABS_CLOSE",
-    "DOTS",
-}
+_OPENING = {"LPAR", "LSQB", "LBRACE", "ABS_OPEN", "INDEX_OPEN"}
+_CLOSING = {"RPAR", "RSQB", "RBRACE", "ABS_CLOSE"}
+_ENDS_OPERAND = _CLOSING | {"NAME", "NUMBER", "NUMBERS", "DOTS"}
+_ENDS_OPERAND |= {"PERCENT", "BANG", "RAISED", "TRANSPOSED"}
 _CONTINUES = {"PLUS", "MINUS", "TIMES", "SLASH", "COMMA", "TILDE", "SIGN", "CARET"}
 
 
@@ -109,7 +101,7 @@ def _mark_function(
     token: Token, inside: list[Token], is_symbol: bool, may_ask: bool, source: Source
 ) -> None:
     name = SYNONYMS.get(token.value) or _BY_LOWER_CASE.get(token.value.lower(), token.value)
-    name = token.value if token.value in QUESTIONS | FUNCTIONS else name
+    name = token.value if token.value in QUESTIONS or token.value in FUNCTIONS else name
     kinds = {part.type for part in inside}
     if "BAR" in kinds:
         name = {"mean": "E", "var": "Var"}.get(name, name)
@@ -153,9 +145,9 @@ def _bracketed(lexed: Iterable[Token], source: Source) -> tuple[list[Token], dic
                 token.type = "LPAR"
             elif tokens[-1].end_pos == token.start_pos:
                 token.type = "INDEX_OPEN"
-        if token.type in _OPENING | {"ABS_OPEN", "INDEX_OPEN"}:
+        if token.type in _OPENING:
             opened.append(len(tokens))
-        elif token.type in _CLOSING | {"ABS_CLOSE"}:
+        elif token.type in _CLOSING:
             if not opened:
                 raise ModelError(f"This {token} closes nothing.", span_of(token, source))
             if _is_square_call(tokens, opened[-1]):

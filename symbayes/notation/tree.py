@@ -6,7 +6,6 @@ nodes: a printer puts them where the nesting needs them.
 """
 
 from collections.abc import Callable, Iterator
-from operator import attrgetter
 from typing import Any, ClassVar, Self, dataclass_transform
 
 from symbayes.errors import Span
@@ -20,28 +19,34 @@ class Node:
     """
 
     __match_args__: ClassVar[tuple[str, ...]] = ()
-    _class_and_values: ClassVar["attrgetter[Any]"]
+    _defaults: ClassVar[tuple[Any, ...]] = ()
+    _values: ClassVar[tuple[Any, ...]]
     span: ClassVar[Span | None] = None  # where a reader found it; set with `at`
 
     def __init_subclass__(cls) -> None:
         fields = tuple(cls.__annotations__)
         setattr(cls, "__match_args__", fields)  # noqa: B010
-        cls._class_and_values = attrgetter("__class__", "__class__", *fields)  # always a tuple
+        cls._defaults = tuple(getattr(cls, field, None) for field in fields)
 
     def __init__(self, *values: Any, **named: Any) -> None:
-        vars(self).update(zip(self.__match_args__, values, strict=False), **named)
+        own, fields = self.__dict__, self.__match_args__
+        if len(values) < len(fields):
+            values += tuple(map(named.get, fields[len(values) :], self._defaults[len(values) :]))
+        own["_values"] = values
+        for at, field in enumerate(fields):
+            own[field] = values[at]
 
     def __setattr__(self, name: str, value: Any) -> None:
         raise AttributeError(f"{type(self).__name__} is immutable")
 
     def values(self) -> tuple[Any, ...]:
-        return self._class_and_values(self)[2:]
+        return self._values
 
     def __eq__(self, other: object) -> bool:
-        return type(other) is type(self) and other.values() == self.values()
+        return type(other) is type(self) and other._values == self._values
 
     def __hash__(self) -> int:
-        return hash((type(self), self.values()))
+        return hash((type(self), self._values))
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(map(repr, self.values()))})"
@@ -66,7 +71,7 @@ class Node:
         return self.map(Node.unplaced).at(None)
 
     def children(self) -> list["Node"]:
-        return _nodes_in(self.values())
+        return _nodes_in(self._values)
 
     def walk(self) -> Iterator["Node"]:
         """This node and all below it, in reading order."""
@@ -74,7 +79,7 @@ class Node:
         while waiting:
             node = waiting.pop()
             yield node
-            waiting.extend(reversed(node.children()))
+            waiting += _nodes_in(node._values)[::-1]
 
     def depth(self) -> int:
         depth, level = 0, self.children()

@@ -1,20 +1,8 @@
 """SymPy functions that stay unevaluated, and evaluate well at any size."""
 
-from symbayes.special.exact import (
-    BesselI,
-    Beta,
-    Choose,
-    Factorial,
-    Gamma,
-    Polygamma,
-    Power,
-    exponential,
-    logarithm,
-    power,
-    product_of,
-    substitute,
-)
+from symbayes.special.exact import BesselI, Beta, Choose, Factorial, Gamma, Polygamma
 from symbayes.special.integrals import Integral, Series
+from symbayes.special.powers import Power, exponential, logarithm, power, product
 from symbayes.special.samples import (
     Column,
     Indicator,
@@ -27,6 +15,7 @@ from symbayes.special.samples import (
     item,
     split_item,
 )
+from symbayes.special.substitution import substitute
 from symbayes.special.tails import (
     BetaCdf,
     BetaQuantile,
@@ -47,6 +36,6 @@ __all__ = [
     "Gamma", "GammaCdf", "GammaQuantile", "GammaSf", "GammaUpperQuantile", "Indicator", "Integral",
     "MixtureSum", "NormalCdf", "NormalQuantile", "Polygamma", "Power", "SampleMax", "SampleMin",
     "SampleProduct", "SampleSum", "Series", "Statistic", "StudentCdf", "StudentQuantile",
-    "exponential", "item", "logarithm", "power", "product_of", "split_item", "substitute",
+    "exponential", "item", "logarithm", "power", "product", "split_item", "substitute",
     "with_small_tails",
 ]  # fmt: skip

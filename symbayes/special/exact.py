@@ -1,23 +1,17 @@
-"""Gamma functions and powers that stay unevaluated where their exact value would be huge."""
+"""Gamma functions and their kin, which stay unevaluated where their exact value would be huge."""
 
 import math
-from collections.abc import Mapping
-from functools import cmp_to_key
 from typing import Any
 
 import sympy
-from sympy import Add, And, Basic, Expr, Integer, Mul, Or, Piecewise, Pow, Rational, S
+from sympy import Add, Expr, Integer, Rational, S
 from sympy.functions.combinatorial.factorials import CombinatorialFunction
-from sympy.printing.precedence import PRECEDENCE
-from sympy.utilities.iterables import sift
 
 from symbayes.special import precise
 from symbayes.special.base import Special
-from symbayes.special.integrals import Accumulation
+from symbayes.special.powers import LARGEST_POWER_BITS, power
 
 LARGEST_FACTORIAL = 30
-LARGEST_POWER_BITS = 200
-LARGEST_RADICAND_BITS = 64
 
 
 class Gamma(Special, CombinatorialFunction):
@@ -159,28 +153,6 @@ class BesselI(Special):
         return (BesselI(order - 1, x) + BesselI(order + 1, x)) / 2
 
 
-class Power(Special):
-    """A power of a number that has too many digits to write out."""
-
-    compute = precise.power
-    precedence = PRECEDENCE["Pow"]
-
-    @classmethod
-    def eval(cls, base: Expr, exponent: Expr) -> Expr | None:
-        return S.One if base is S.One or exponent is S.Zero else None
-
-    def fdiff(self, argindex: int = 1) -> Expr:
-        base, exponent = self.args
-        return exponent * power(base, exponent - 1) if argindex == 1 else self * sympy.log(base)
-
-    def _latex(self, printer: Any, exp: str | None = None) -> str:
-        text = self._sympystr(printer)
-        return text if exp is None else rf"\left({text}\right)^{{{exp}}}"
-
-    def _sympystr(self, printer: Any) -> str:
-        return printer._print(Pow(*self.args, evaluate=False))
-
-
 def _is_small_half(x: Expr) -> bool:
     return x.is_Rational and x.q <= 2 and abs(x.p) <= LARGEST_FACTORIAL * x.q
 
@@ -188,162 +160,3 @@ def _is_small_half(x: Expr) -> bool:
 def _is_short_product(factors: int, largest: Rational) -> bool:
     bits = factors * (largest.p * largest.q).bit_length()
     return factors <= LARGEST_FACTORIAL and bits <= LARGEST_POWER_BITS
-
-
-def power(base: Expr, exponent: Expr) -> Expr:
-    """`base**exponent`, quickly, and without ever computing a huge number."""
-    if exponent is S.One:
-        return base
-    if exponent is S.Zero:
-        return S.One
-    if base.is_Symbol or (base.is_Add and not (exponent.is_Number and base.is_number)):
-        return Pow(base, exponent, evaluate=False)
-    if base is S.Exp1:
-        return exponential(exponent)
-    if isinstance(base, sympy.exp):
-        return exponential(base.exp * exponent)
-    if exponent.is_Rational and base is not S.Zero and _is_huge(base, exponent):
-        return Power(base, exponent)
-    return Pow(base, exponent)
-
-
-def product_of(factors: list[Expr]) -> Expr:
-    """`Mul(*factors)` for powers of distinct bases, which SymPy is slow to find cannot merge."""
-    finished, plain = sift(factors, _cannot_merge, binary=True)
-    exponentials = [factor for factor in plain if factor.has(sympy.exp, S.Exp1)]
-    if len(exponentials) == 1 and isinstance(exponentials[0], sympy.exp):
-        plain.remove(exponentials[0])
-        finished += exponentials
-    if len(finished) < 2 and not any(factor.is_Pow for factor in finished):
-        return Mul(*factors)
-    number, rest = Mul(*plain).as_coeff_Mul()
-    if not (number.is_Rational and number.p) or S.ComplexInfinity in Mul.make_args(rest):
-        return Mul(*factors)
-    others = [factor for factor in (*Mul.make_args(rest), *finished) if factor is not S.One]
-    others.sort(key=cmp_to_key(Basic.compare))
-    return Mul._from_args([number] * (number is not S.One) + others)
-
-
-def _cannot_merge(factor: Expr) -> bool:
-    base = factor.base if factor.is_Pow else factor
-    return base.is_Add or (factor.is_Pow and base.is_Symbol and not factor.exp.is_Number)
-
-
-def _product(*arguments: Expr) -> Expr:
-    factors = [factor for argument in arguments for factor in Mul.make_args(argument)]
-    if not any(factor.is_Pow and factor.base.is_Add for factor in factors):
-        return Mul(*arguments)
-    bases = [factor.as_base_exp()[0] for factor in factors if not factor.is_Rational]
-    return product_of(factors) if len(set(bases)) == len(bases) else Mul(*arguments)
-
-
-def _is_huge(base: Expr, exponent: Expr) -> bool:
-    powers = [factor.as_base_exp() for factor in Mul.make_args(base)]
-    numbers = [n for n, inner in powers if n.is_Rational and inner.is_Rational]
-    bits = sum((abs(n.p) * n.q - 1).bit_length() for n in numbers)
-    if exponent.q > 1 and (bits > LARGEST_RADICAND_BITS or (bits and exponent.q > 12)):
-        return True
-    return abs(exponent.p) > exponent.q and bits * abs(exponent.p) > LARGEST_POWER_BITS * exponent.q
-
-
-def exponential(exponent: Expr) -> Expr:
-    """`exp(exponent)`, without turning a multiple of a logarithm into a huge number."""
-    factors, plain = [], []
-    for term in Add.make_args(exponent):
-        multiple, rest = term.as_coeff_Mul()
-        if isinstance(rest, sympy.log):
-            factors.append(power(rest.args[0], multiple))
-        elif term.is_Mul and any(map(_hides_huge_power, term.args)):
-            factors.append(Power(S.Exp1, term))
-        else:
-            plain.append(term)
-    return Mul(sympy.exp(Add(*plain)), *factors)
-
-
-def logarithm(x: Expr) -> Expr:
-    """`log(x)`, quickly, for symbols that are all real."""
-    if x.is_Symbol or (x.is_Add and not x.is_number):
-        return sympy.log(x, evaluate=False)
-    return x.args[0] if isinstance(x, sympy.exp) else sympy.log(x)
-
-
-def _hides_huge_power(factor: Expr) -> bool:
-    """Whether SymPy would build a huge number on combining the logarithms in a factor."""
-    if not factor.has(sympy.log):
-        return False
-    terms = (product.as_coeff_Mul(rational=True) for product in factor.atoms(Mul))
-    return any(
-        _is_huge(logarithm.args[0], multiple)
-        for multiple, rest in terms
-        for logarithm in rest.atoms(sympy.log)
-    )
-
-
-_BUILDERS: dict[type, Any] = {
-    Mul: _product,
-    Pow: power,
-    Power: power,
-    sympy.exp: exponential,
-    sympy.log: logarithm,
-    sympy.gamma: Gamma,
-    sympy.factorial: Factorial,
-    sympy.binomial: Choose,
-    sympy.beta: Beta,
-    sympy.polygamma: Polygamma,
-}
-
-
-def substitute(expression: Any, values: Mapping[Basic, Basic]) -> Any:
-    """Like `xreplace`, but it builds no huge number, and no branch that is not taken."""
-    if expression in values:
-        return values[expression]
-    if not expression.args:
-        return expression
-    kind = type(expression)
-    if kind is Piecewise:
-        return _substitute_branches(expression, values)
-    if kind is And or kind is Or:
-        return _substitute_connective(expression, values)
-    if isinstance(expression, Accumulation):
-        return _substitute_free(expression, values)
-    arguments = [substitute(argument, values) for argument in expression.args]
-    if all(new is old for new, old in zip(arguments, expression.args, strict=True)):
-        return expression
-    return _BUILDERS.get(kind, expression.func)(*arguments)
-
-
-def _substitute_branches(expression: Piecewise, values: Mapping[Basic, Basic]) -> Expr:
-    branches = []
-    for value, condition in expression.args:
-        condition = substitute(condition, values)
-        if condition is not S.false:
-            branches.append((substitute(value, values), condition))
-        if condition is S.true:
-            break
-    if not branches:
-        return S.NaN
-    return branches[0][0] if branches[0][1] is S.true else Piecewise(*branches, evaluate=False)
-
-
-def _substitute_connective(expression: And | Or, values: Mapping[Basic, Basic]) -> Any:
-    """One part may settle the whole, although another compares something that is undefined."""
-    parts, undefined = [], None
-    for part in expression.args:
-        try:
-            parts.append(substitute(part, values))
-        except TypeError as error:
-            undefined = error
-    result = expression.func(*parts)
-    if undefined and result is not expression.zero:
-        raise undefined
-    return result
-
-
-def _substitute_free(expression: Accumulation, values: Mapping[Basic, Basic]) -> Expr:
-    free = expression.free_symbols
-    if any(old in free and expression.variable in new.free_symbols for old, new in values.items()):
-        expression = expression.renamed()
-    body, variable, low, high = expression.args
-    inside = {old: new for old, new in values.items() if variable not in old.free_symbols}
-    ends = substitute(low, values), substitute(high, values)
-    return expression.func(substitute(body, inside), variable, *ends)

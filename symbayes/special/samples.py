@@ -24,7 +24,7 @@ from sympy import (
 from sympy.printing.precedence import PRECEDENCE
 
 from symbayes.special.base import approximate
-from symbayes.special.exact import substitute
+from symbayes.special.substitution import substitute
 
 # Larger samples are evaluated in floating point, whatever the precision asked for.
 LARGEST_EXACT_SAMPLE = 30
