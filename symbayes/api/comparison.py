@@ -1,6 +1,7 @@
 """Compares several models of the same data by their evidence."""
 
 from collections.abc import Mapping, Sequence
+from itertools import combinations
 from typing import Any
 
 from sympy import Add, Expr, Rational, S
@@ -65,10 +66,12 @@ def _require_same_data(models: Mapping[str, Model]) -> None:
     def observed(each: Model) -> list[Any]:
         values = each.network.values
         return [
-            (v.name, v.support.discrete, values.bind(v.whole), values.lists.get(v.name))
+            (v.name, v.support.discrete, values.bind(v.size or v.whole), values.lists.get(v.name))
             for v in each.network.data
         ]
 
-    (first, data), *rest = ((name, observed(each)) for name, each in models.items())
-    if other := next((name for name, own in rest if own != data), None):
-        raise ModelError(f"{first} and {other} are not models of the same data.")
+    for (first, a), (second, b) in combinations(models.items(), 2):
+        ours, theirs = a.network.values.statistics, b.network.values.statistics
+        differ = any(theirs.get(statistic, value) != value for statistic, value in ours.items())
+        if differ or observed(a) != observed(b):
+            raise ModelError(f"{first} and {second} are not models of the same data.")

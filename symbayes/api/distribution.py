@@ -13,7 +13,7 @@ from symbayes.api.written import Written
 from symbayes.errors import ImproperError, ModelError
 from symbayes.explain.laws import law_statement
 from symbayes.inference.exponential import exponential_form
-from symbayes.inference.summaries import density_of, guarded_by, standard_deviation
+from symbayes.inference.summaries import guarded_by, standard_deviation
 from symbayes.laws import modes, regions
 from symbayes.laws.derived import member_law
 from symbayes.laws.evaluation import formulas
@@ -76,7 +76,7 @@ class Distribution(Written):
     @cached_property
     def density(self) -> Expr:
         """It is 0 outside the support. An improper law gives its kernel."""
-        return self._presenter.answer(density_of(self._law))
+        return self._presenter.answer(self._law.density())
 
     @cached_property
     def mean(self) -> Expr:

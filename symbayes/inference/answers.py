@@ -8,10 +8,10 @@ from sympy import Expr, Mul, Rational, S
 from symbayes.algebra.tidy import in_factors, simplified
 from symbayes.errors import ModelError, UndecidedError
 from symbayes.families import find
-from symbayes.inference import decisions, priors, summaries
+from symbayes.inference import decisions, densities, priors, summaries
 from symbayes.inference.asymptotics import large_sample_limit, prior_size
 from symbayes.inference.conditioning import Knowledge
-from symbayes.inference.givens import as_assignment, is_event, variables_named
+from symbayes.inference.givens import as_assignment, is_event, solved_for_variable, variables_named
 from symbayes.inference.scope import is_list
 from symbayes.inference.variable import Variable
 from symbayes.laws import modes, regions
@@ -70,6 +70,8 @@ def _if_proper(value: Guarded, knowledge: Knowledge) -> Guarded:
 
 def _density(evaluator: "Evaluator", asked: Asked) -> Expr:
     """`p` of variables is their density, at any stated values; of an event, its probability."""
+    if (density := _density_of_formula(evaluator, asked)) is not None:
+        return density
     bounds = [n for n in asked.targets if is_event(n) and not as_assignment(n, evaluator)]
     if bounds and (seen := tuple(node for node in asked.targets if not is_event(node))):
         after = evaluator.knowledge((*asked.conditions, *seen))  # p(y, z > 5) = p(y) P(z > 5 | y)
@@ -90,14 +92,30 @@ def _density(evaluator: "Evaluator", asked: Asked) -> Expr:
         if values or not x.is_Symbol:
             there = knowledge.all_values.bind(evaluator(values[0].right) if values else x)
             there = None if knowledge.variables_in(there) else there
-            return summaries.density_at(evaluator.law(asked), knowledge, there)
+            return densities.density_at(evaluator.law(asked), knowledge, there)
     known = knowledge.all_values.overriding(values, evaluator) if values else knowledge.all_values
     targets = [variable for node in nodes for variable in variables_named(node, evaluator)]
     if not targets or any(target in asked.knowledge.seen for target in targets):
         raise ModelError(f"{as_typed(asked.node)} asks for the density of something that is known.")
     if known is not knowledge.all_values:
         knowledge = Knowledge(knowledge.network, knowledge.seen, knowledge.events, known)
-    return summaries.joint_density(targets, knowledge)
+    return densities.joint_density(targets, knowledge)
+
+
+def _density_of_formula(evaluator: "Evaluator", asked: Asked) -> Expr | None:
+    """`p(phi = 0.1)`, where phi is a continuous function of variables, is a density too."""
+    match asked.node, asked.targets:
+        case t.Call("p", _), (t.Relation((left, right), ("=",)) as node,):
+            if as_assignment(node, evaluator):
+                return None
+        case _:
+            return None
+    asked, knowledge = asked._replace(targets=(left,)), asked.knowledge
+    there = knowledge.values.bind(evaluator(right))
+    variables = knowledge.variables_in(evaluator.quantity(asked))
+    if knowledge.variables_in(there) or all(variable.is_discrete for variable in variables):
+        return None
+    return densities.density_at(evaluator.law(asked), knowledge, there)
 
 
 def _probability(evaluator: "Evaluator", asked: Asked) -> Expr:
@@ -128,11 +146,12 @@ def _bayes_factor(evaluator: "Evaluator", asked: Asked) -> Expr:
     network, after = evaluator.network, asked.knowledge
     data = [variable for variable in after.seen if not network.children(variable.name)]
     others = [variable for variable in after.seen if variable not in data]
-    if any(as_assignment(node, evaluator) for node in asked.targets) and not after.events:
+    hypotheses = [solved_for_variable(node, evaluator) for node in asked.targets]
+    if any(as_assignment(node, evaluator) for node in hypotheses) and not after.events:
         given, names = evaluator.fresh(after.all_values), [t.Name(v.name) for v in others]
-        under = (given.knowledge((hypothesis, *names)) for hypothesis in asked.targets)
-        first, second = (summaries.likelihood_under(data, knowledge) for knowledge in under)
-        return summaries.quotient(first, second, after)
+        under = (given.knowledge((hypothesis, *names)) for hypothesis in hypotheses)
+        first, second = (densities.likelihood_under(data, knowledge) for knowledge in under)
+        return densities.quotient(first, second, after)
     events = evaluator.quantity(asked, 0), evaluator.quantity(asked, 1)
     prior_odds = _ratio(*events, Knowledge(network, others, (), after.all_values))
     if prior_odds in (S.Zero, S.Infinity, S.NaN):

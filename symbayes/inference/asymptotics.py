@@ -34,13 +34,9 @@ def compromise(target: Variable, network: Network) -> Compromise | None:
     The estimate is that statistic, scaled so that it maximises the likelihood; for a count, so that
     it is unbiased. All stays in symbols.
     """
-    values = network.values.hiding({*network.variables, *network.scope.places})
-    before = Knowledge(network, values=values)
-    after = before.also_seeing(network.data)
-    laws = before.law(target), after.law(target)
-    if len(network.data) != 1 or not all(
-        law.is_proper and law.only and law.only.member for law in laws
-    ):
+    before = _in_symbols(network)
+    laws = before.law(target), before.also_seeing(network.data).law(target)
+    if len(network.data) != 1 or not all(law.is_member for law in laws):
         return None
     (data,), facts = network.data, network.facts
     prior_mean, mean = (law.mean.value for law in laws)
@@ -70,6 +66,12 @@ def compromise(target: Variable, network: Network) -> Compromise | None:
     return Compromise(mean, weight, prior_mean, estimate) if is_zero(miss) else None
 
 
+def _in_symbols(network: Network) -> Knowledge:
+    return Knowledge(
+        network, values=network.values.hiding({*network.variables, *network.scope.places})
+    )
+
+
 def prior_size(target: Variable, network: Network) -> Expr:
     """How many observations would weigh as much as the prior in the posterior mean."""
     sizes = network.sizes or [S.One]
@@ -84,8 +86,7 @@ def prior_size(target: Variable, network: Network) -> Expr:
 
 def _by_coefficients(target: Variable, network: Network) -> Expr:
     """Where each observation adds as much to one parameter, that parameter over the gain."""
-    values = network.values.hiding({*network.variables, *network.scope.places})
-    before = Knowledge(network, values=values)
+    before = _in_symbols(network)
     laws = before.law(target), before.also_seeing(network.data).law(target)
     old, new = (law.only and law.only.member for law in laws)
     if old and new and old.family is new.family and len(network.data) == 1:

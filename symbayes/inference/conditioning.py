@@ -181,7 +181,7 @@ class Knowledge:
         scales = [v for v in Joint(self, (target,)).latent if not v.is_location]
         if not (target.is_location and len(scales) == 1) or self.watched:
             return None
-        if not self.law(scales[0]).is_member:
+        if not self.proper_law(scales[0]).is_member:
             return None
         conditional = self.also_seeing(scales).law(target)
         return self.averaged_over(conditional, scales) if conditional.is_member else None

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import sympy
 
+from symbayes.algebra.solving import invert
 from symbayes.errors import ModelError, UndecidedError
 from symbayes.inference.conditioning import Knowledge
 from symbayes.inference.relatives import with_totals
@@ -14,7 +15,8 @@ from symbayes.inference.validation import check_data, check_requirements
 from symbayes.inference.variable import Variable
 from symbayes.notation import tree as t
 from symbayes.notation.meaning import as_typed
-from symbayes.special import SampleMax, SampleMin
+from symbayes.notation.writing import Writer, written_name
+from symbayes.special import SampleMax, SampleMin, substitute
 
 if TYPE_CHECKING:
     from symbayes.inference.questions import Evaluator
@@ -57,7 +59,26 @@ def _spelled_out(conditions: tuple[t.Node, ...], evaluator: "Evaluator") -> list
         else:
             names = set() if is_event(node) else t.names_in(node) & network.variables.keys()
             nodes += [event for event in network.events if t.names_in(event) & names] or [node]
-    return nodes
+    return [solved_for_variable(node, evaluator) for node in nodes]
+
+
+def solved_for_variable(node: t.Node, evaluator: "Evaluator") -> t.Node:
+    """`log(theta) = 0` as `theta = 1`. Any other node stays as it is."""
+    if not (isinstance(node, t.Relation) and node.signs == ("=",)) or as_assignment(
+        node, evaluator
+    ):
+        return node
+    gap, network = evaluator(node.operands[0]) - evaluator(node.operands[1]), evaluator.network
+    match [v for symbol in gap.free_symbols if (v := network.find(symbol.name))]:
+        case [variable] if not (variable.is_discrete or variable.is_sample):
+            value = invert(gap, variable.symbol, sympy.S.Zero, network.facts)
+            miss = (
+                sympy.S.One if value is None else substitute(gap, {variable.symbol: value}).evalf()
+            )
+            if miss.free_symbols or (miss.is_real and abs(miss) < 1e-12):
+                written = Writer(exact=True)(value)
+                return t.relate(written_name(variable.name), "=", written).at(node.span)
+    return node
 
 
 def as_assignment(node: t.Node, evaluator: "Evaluator") -> Assignment | None:
@@ -98,11 +119,7 @@ def _event(node: t.Node, evaluator: "Evaluator") -> Any:
         raise ModelError(f"{as_typed(node)} is about no variable of the model.", node.span)
     for equation in event.atoms(sympy.Eq):
         variables = (evaluator.network.find(symbol.name) for symbol in equation.free_symbols)
-        if not all(
-            variable.support.discrete or variable.law.name == "Discrete"
-            for variable in variables
-            if variable
-        ):
+        if not all(variable.is_discrete for variable in variables if variable):
             raise UndecidedError(
                 "I cannot condition on an equation in continuous variables.", node.span
             )

@@ -10,7 +10,7 @@ from symbayes.algebra.product import ONE, depends
 from symbayes.algebra.tidy import closed_form, simplified
 from symbayes.inference.conditioning import Knowledge
 from symbayes.inference.elimination import in_order_of_integration
-from symbayes.inference.summaries import covariance, density_of, expectation
+from symbayes.inference.summaries import covariance, expectation
 from symbayes.inference.variable import Variable
 from symbayes.laws.law import Law
 
@@ -63,7 +63,7 @@ class JointLaw:
     def density(self) -> Expr:
         laws = [law for _, law in self.chain]
         if not all(law.only and law.is_proper for law in laws):
-            return Mul(*map(density_of, laws))
+            return Mul(*(law.density() for law in laws))
         products = (law.parts[0].normal.product() for law in laws)
         return closed_form(ONE.times(*products), self.knowledge.facts)
 

@@ -11,7 +11,7 @@ from symbayes.algebra.samples import for_every_item
 from symbayes.algebra.tidy import combined
 from symbayes.errors import ImproperError, ModelError, SymbayesError, UndecidedError, did_you_mean
 from symbayes.inference import decisions, summaries
-from symbayes.inference.answers import KINDS, Asked, decision, expected_by
+from symbayes.inference.answers import KINDS, Asked
 from symbayes.inference.conditioning import Knowledge
 from symbayes.inference.givens import is_event, read_conditions
 from symbayes.inference.joint import JointLaw, joint_law
@@ -26,7 +26,8 @@ from symbayes.notation import tree as t
 from symbayes.notation.meaning import as_typed
 from symbayes.special import Indicator, item, split_item, substitute, with_small_tails
 
-__all__ = ["Asked", "Evaluator", "decision", "expected_by"]
+_SYMPY_GIVES_UP = TypeError, ValueError, NotImplementedError, ArithmeticError, RecursionError
+"""How SymPy says that it cannot order, convert or take the limit of something."""
 
 
 class Evaluator(Scope):
@@ -57,14 +58,7 @@ class Evaluator(Scope):
         except SymbayesError as error:
             error.span = error.span or node.span
             raise
-        except (
-            TypeError,
-            ValueError,
-            NotImplementedError,
-            ArithmeticError,
-            RecursionError,
-        ) as error:
-            # This is how SymPy says that it cannot order, convert or take the limit of something.
+        except _SYMPY_GIVES_UP as error:
             message = "I cannot settle this: a part of it has no real value, or is beyond me."
             raise UndecidedError(message, node.span) from error
 
@@ -72,11 +66,9 @@ class Evaluator(Scope):
         if is_event(node):
             raise ModelError(f"To ask for a probability, write P({as_typed(node)}).", node.span)
         match node:
-            case t.Product((t.Name(a), t.Name(b))) if {
-                a,
-                b,
-            } <= self.declared.keys() and "*" not in as_typed(node):
-                raise ModelError(f"Write {a} | {b} to condition, or {a}*{b} for the product.")
+            case t.Product((t.Name(a), t.Name(b))) if "*" not in as_typed(node):
+                if a in self.declared and b in self.declared:
+                    raise ModelError(f"Write {a} | {b} to condition, or {a}*{b} for the product.")
         if isinstance(node, t.Given | t.Clauses) or self._is_random(node):
             asked = self.asked(node, t.clauses(node))
             return self.law(asked) if len(asked.targets) == 1 else self.joint(asked)
@@ -155,12 +147,7 @@ class Evaluator(Scope):
             targets, rest = first.targets, [*first.conditions, *arguments[1:]]
         else:
             targets, rest = arguments[:count], list(arguments[len(arguments[:count]) :])
-        keywords = {
-            key: value
-            for part in rest
-            if (found := self._option(part, options))
-            for key, value in [found]
-        }
+        keywords = dict(filter(None, (self._option(part, options) for part in rest)))
         rest = [part for part in rest if not self._option(part, options)]
         if rest and options and options[0] not in keywords and self._is_plain(rest[-1]):
             keywords[options[0]] = rest.pop()
@@ -260,11 +247,8 @@ class Evaluator(Scope):
 
     def loss(self, asked: Asked, x: Expr) -> tuple[Expr, Symbol]:
         """The loss as a function of the quantity x and of the decision."""
-        node, is_taken = (
-            asked.keywords.get("loss", t.Name("quadratic")),
-            "d" in self.network.scope.places,
-        )
-        d = Symbol("d_star" if is_taken else "d")
+        node = asked.keywords.get("loss", t.Name("quadratic"))
+        d = Symbol("d_star" if "d" in self.network.scope.places else "d")
         loss = decisions.named_loss(node.name, x, d) if isinstance(node, t.Name) else None
         loss = self.before(asked)(node) if loss is None else loss
         if d not in loss.free_symbols:

@@ -49,17 +49,19 @@ def _as_chain(statement: t.Node) -> list[t.Node]:
     return [t.relate(target, "~", own.at(law.span)).at(statement.span) for target, own in laws]
 
 
+def _declarations(statements: list[t.Node]) -> list[t.Relation]:
+    parts = (part for statement in statements for part in t.clauses(statement))
+    return [part for part in parts if isinstance(part, t.Relation) and declares(part)]
+
+
 def _heads(statements: list[t.Node]) -> list[t.Node]:
     """What stands to the left in each declaration."""
-    parts = (part for statement in statements for part in t.clauses(statement))
-    return [part.operands[0] for part in parts if isinstance(part, t.Relation) and declares(part)]
+    return [declaration.operands[0] for declaration in _declarations(statements)]
 
 
 def _with_functions(statements: list[t.Node]) -> list[t.Node]:
     """Reads `tau = 1/sigma^2; tau ~ Gamma(a, b)` as a prior for sigma, if others use sigma."""
-    heads = [
-        p for s in statements for p in t.clauses(s) if isinstance(p, t.Relation) and declares(p)
-    ]
+    heads = _declarations(statements)
     equations = {
         s.operands[0]: s.operands[1]
         for s in statements

@@ -137,6 +137,7 @@ def _check_statistics(variable: Variable, values: Values) -> None:
         Condition(least, "<=", most),
         Condition(size * least, "<=", total),
         Condition(total, "<=", size * most),
+        *[Condition(most, "<=", total)] * facts.is_nonnegative(y),
         Condition(total**2, "<=", size * SampleSum(y**2, index, size)),
     ]
     if Condition(y, "whole") in conditions:  # a mean may have been rounded, so it is let through

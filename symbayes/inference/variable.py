@@ -7,9 +7,10 @@ from sympy import Add, Eq, Expr, Or, S, Symbol
 
 from symbayes.algebra.conditions import all_of
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.product import Product
+from symbayes.algebra.product import Product, depends
 from symbayes.algebra.samples import product_over
 from symbayes.algebra.support import Support
+from symbayes.algebra.tidy import simplified
 from symbayes.errors import Span
 from symbayes.families import Family
 from symbayes.inference.declaring import Draft
@@ -59,6 +60,10 @@ class Variable:
         return self.support == Support()
 
     @property
+    def is_discrete(self) -> bool:
+        return all(part.support.discrete for part in self.law.parts)
+
+    @property
     def is_surely_proper(self) -> bool:
         return self.law.is_proper and not self.law.conditions
 
@@ -99,7 +104,18 @@ class Variable:
         """The density of all that the variable stands for: one observation, or the sample."""
         if self.index is None:
             return self.density
-        return product_over(self.density, self.index, self.size, self.law.facts)
+        return product_over(self._as_trial() or self.density, self.index, self.size, self.law.facts)
+
+    def _as_trial(self) -> Product | None:
+        """Any law on 0 and 1 as `p^y q^(1 - y)`, in which a sample counts only by its sum."""
+        x, facts = self.symbol, self.law.facts
+        bases = [base for base in self.density.powers if depends(base, (x,))]
+        is_opaque = len(self.terms) > 1 or any(base.is_Add for base in bases)
+        if not is_opaque or self.support != Support(S.Zero, S.One, discrete=True):
+            return None
+        failure, success = (self.density.substitute({x: S(k)}, facts).formula() for k in (0, 1))
+        powers = (simplified(failure, facts), 1 - x), (simplified(success, facts), x)
+        return Product.from_powers(powers, facts, self.support.conditions(x))
 
     def draw(self, name: str, rename: Callable[[Symbol], Expr], facts: Facts) -> "Variable":
         """One more observation like this, with its covariates renamed."""

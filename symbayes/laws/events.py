@@ -85,7 +85,7 @@ def restricted(kernel: Kernel, conditions: tuple[Condition, ...]) -> list[Kernel
     return [
         narrowed.on(narrowed.support._replace(low=a, high=b))
         for a, b in pairwise(edges)
-        if all(facts.decide(c.substitute({x: _between(a, b)})) for c in unsolved)
+        if all(facts.decide(c.substitute({x: between(a, b)})) for c in unsolved)
     ]
 
 
@@ -105,7 +105,7 @@ def _crossings(margin: Expr, kernel: Kernel) -> list[Expr]:
     return points
 
 
-def _between(low: Expr, high: Expr) -> Expr:
+def between(low: Expr, high: Expr) -> Expr:
     if low.is_infinite:
         return S.Zero if high.is_infinite else high - 1
     return low + 1 if high.is_infinite else (low + high) / 2

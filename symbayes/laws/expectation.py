@@ -17,10 +17,12 @@ from symbayes.algebra.conditions import Condition, all_of, cases
 from symbayes.algebra.facts import Facts, strongest
 from symbayes.algebra.kernel import Kernel
 from symbayes.algebra.product import Product, depends
+from symbayes.algebra.rational import size
 from symbayes.algebra.separation import Separator
 from symbayes.algebra.solving import invert
 from symbayes.algebra.tidy import closed_form, reduced, simplified
 from symbayes.errors import ModelError
+from symbayes.laws.changes import LARGEST_FOR_LIMIT
 from symbayes.laws.events import restricted, windows, with_indicators
 from symbayes.laws.integration import accumulated, closed_area
 from symbayes.laws.recognition import recognise
@@ -101,8 +103,8 @@ def closed_integral(function: Expr, kernel: Kernel) -> Guarded | None:
     x, facts = kernel.variable, kernel.facts
     if kernel.support.is_point:
         value = substitute(function, {x: kernel.support.low})
-        if value is S.ComplexInfinity:
-            value = S.Infinity if facts.is_nonnegative(x) and function.is_Pow else S.NaN
+        if value.has(S.ComplexInfinity, S.NaN) and not function.has(S.NaN):
+            value = _at_a_singular_point(function, kernel)
         return Guarded(value).times(closed_form(kernel.at(kernel.support.low), facts), facts)
     terms = []
     for statistic, coefficient in (
@@ -120,6 +122,16 @@ def closed_integral(function: Expr, kernel: Kernel) -> Guarded | None:
         return Guarded(value, result.conditions, sign * S.Infinity)
     is_numeric = (function.free_symbols | kernel.formula.free_symbols) <= {x}
     return None if result.value is S.NaN and is_numeric and not function.is_Symbol else result
+
+
+def _at_a_singular_point(function: Expr, kernel: Kernel) -> Expr:
+    """The limit from the side on which the other values lie, so that `0 log 0` is 0."""
+    x, point = kernel.variable, kernel.support.low
+    side = kernel.outer_facts.sign(x - point)
+    if not side or size(function) > LARGEST_FOR_LIMIT:
+        return S.Infinity if function.is_Pow and function.exp.is_even else S.NaN
+    value = sympy.limit(function, x, point, "+" if side > 0 else "-")
+    return value if value.is_extended_real else S.NaN
 
 
 def _by_windows(function: Expr, kernel: Kernel) -> list[tuple[Expr, Kernel]]:
@@ -186,8 +198,8 @@ def _alternating(term: Expr, bases: set[Expr], kernel: Kernel) -> Guarded | None
     found = _of_term(term, Kernel.of(kernel.product(), kernel.variable, facts))
     if found is None or found.is_unbounded:
         return found and Guarded(S.NaN)
-    value = substitute(found.value, {size: base for base, size in sizes.items()})
-    absolute = {size: sympy.Abs(base) for base, size in sizes.items()}
+    value = substitute(found.value, {own: base for base, own in sizes.items()})
+    absolute = {own: sympy.Abs(base) for base, own in sizes.items()}
     return Guarded(value, found.conditions, S.NaN).substitute(absolute, kernel.outer_facts)
 
 
@@ -209,7 +221,7 @@ def _at_a_pole(factor: Product, kernel: Kernel) -> Expr | None:
 def _multiplied_in(factor: Product, kernel: Kernel) -> Guarded | None:
     kernel = kernel.times(factor)
     area = closed_area(kernel, recognise(kernel))
-    if area is None:
+    if area is None or any(base.has(S.ComplexInfinity) for base in area.value.powers):
         return None
     signs = [kernel.facts.sign(b) or S.NaN for b, k in factor.powers.items() if k.is_odd]
     infinity = Mul(S.Infinity, *signs)

@@ -161,7 +161,9 @@ class Law:
         return Support(Min(*(s.low for s in supports)), Max(*(s.high for s in supports)), is_whole)
 
     def density(self) -> Expr:
-        """The density, which at a point mass is the probability of that point."""
+        """The density, which at a point mass is its probability; the kernel, if it is improper."""
+        if not self.is_proper:
+            return Add(*(closed_form(part.kernel.product(), self.facts) for part in self.parts))
         points = [part.support.low for part in self.parts if part.support.is_point]
         terms = []
         for part, size in zip(self.parts, self.shares[0], strict=True):
@@ -249,11 +251,9 @@ def merged_points(parts: list[Part], facts: Facts) -> list[Part]:
     groups: dict[object, list[Part]] = {}
     for at, part in enumerate(parts):
         groups.setdefault(part.support if part.support.is_point else at, []).append(part)
-    return [
-        first
-        if not more
-        else Part(
-            first.kernel.with_formula(total([p.area.value for p in (first, *more)], facts)), None
-        )
-        for first, *more in groups.values()
-    ]
+    return [group[0] if len(group) == 1 else _added(group, facts) for group in groups.values()]
+
+
+def _added(points: list[Part], facts: Facts) -> Part:
+    mass = total([point.area.value for point in points], facts)
+    return Part(points[0].kernel.with_formula(mass), None)

@@ -103,24 +103,15 @@ def _continuous_mode(kernel: Kernel) -> Rows | None:
     inside = root, [Condition(S.Zero, "<", left), Condition(S.Zero, "<", right)]
     if not kernel.support.is_bounded:
         return [inside, (high if low.is_infinite else low, [])]
+    return [inside, (low, _is_highest(left, right)), (high, _is_highest(right, left))]
+
+
+def _is_highest(own: Expr, other: Expr) -> list[Condition]:
+    """When an end is the one mode, by the orders at it and at the other end."""
     return [
-        inside,
-        (
-            low,
-            [
-                Condition(left, "<=", S.Zero),
-                Condition(S.Zero, "<=", right),
-                Condition(left, "<", right),
-            ],
-        ),
-        (
-            high,
-            [
-                Condition(right, "<=", S.Zero),
-                Condition(S.Zero, "<=", left),
-                Condition(right, "<", left),
-            ],
-        ),
+        Condition(own, "<=", S.Zero),
+        Condition(S.Zero, "<=", other),
+        Condition(own, "<", other),
     ]
 
 
@@ -156,9 +147,11 @@ def _discrete_mode(kernel: Kernel) -> Rows | None:
     excess = sympy.expand(in_factors((ratio.scale * above - below), facts).as_numer_denom()[0])
     if sympy.degree(excess, x) != 1 or len(ratio.above) > 1:
         return None
-    last = sympy.floor(in_factors(1 - excess.coeff(x, 0) / excess.coeff(x, 1), facts))
+    edge = in_factors(1 - excess.coeff(x, 0) / excess.coeff(x, 1), facts)
     low, high = kernel.support.ends
-    last = last if facts.is_nonnegative(last.args[0] - low) else sympy.Max(low, last)
+    last = (
+        sympy.floor(edge) if facts.is_nonnegative(edge - low) else sympy.Max(low, sympy.floor(edge))
+    )
     return [(last if high.is_infinite else sympy.Min(last, high), [])]
 
 

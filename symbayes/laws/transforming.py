@@ -13,7 +13,8 @@ from symbayes.algebra.support import Support
 from symbayes.algebra.tidy import reduced, simplified, without_roots
 from symbayes.errors import ModelError, UndecidedError
 from symbayes.laws.changes import Change
-from symbayes.laws.integration import MOST_POINTS, Area
+from symbayes.laws.events import between
+from symbayes.laws.integration import MOST_POINTS, Area, integrate, total
 from symbayes.laws.law import Law, Source, merged_points, parts_of
 from symbayes.laws.part import Part
 from symbayes.laws.recognition import Match, recognise
@@ -29,16 +30,33 @@ def transformed(law: Law, formula: Expr, new: Symbol, facts: Facts) -> Law:
             parts += _discrete_parts(kernel, formula, new)
             continue
         _require_real(formula, kernel)
-        pieces = _monotone_pieces(kernel, formula)
-        for piece in pieces:
-            changed = _change(piece, formula, new).apply(piece)
-            changed = changed.with_formula(without_roots(reduced(changed.formula, changed.facts)))
-            match = recognise(changed)
-            if not (match and match.is_plain) and part.match and len(pieces) == 1:
-                match = _carried_over(part.match, _change(piece, formula, new), law.variable)
-            area = Area(Product.of(size, facts)) if len(pieces) == 1 else None
-            parts.append(Part(changed, match and match.tidied(facts), area))
-    return Law(new, _joined(merged_points(parts, facts)), facts, Source(law, formula))
+        parts += _continuous_parts(kernel, part.match, Area(Product.of(size, facts)), formula, new)
+    return Law(new, merged_points(parts, facts), facts, Source(law, formula))
+
+
+def _continuous_parts(
+    kernel: Kernel, old: Match | None, whole: Area, formula: Expr, new: Symbol
+) -> list[Part]:
+    """Stretches that the formula folds onto the same range add up to one part."""
+    branches = [
+        (piece, _change(piece, formula, new)) for piece in _monotone_pieces(kernel, formula)
+    ]
+    by_range: dict[tuple[Expr, Expr], list[tuple[Kernel, Kernel]]] = {}
+    for piece, change in branches:
+        image = change.apply(piece)
+        image = image.with_formula(without_roots(reduced(image.formula, image.facts)))
+        by_range.setdefault(image.support.ends, []).append((piece, image))
+    parts = []
+    for pairs in by_range.values():
+        pieces, images = zip(*pairs, strict=True)
+        image = images[0].with_formula(total([each.formula for each in images], images[0].facts))
+        match = recognise(image)
+        if not (match and match.is_plain) and old and len(branches) == 1:
+            match = _carried_over(old, branches[0][1], kernel.variable)
+        masses = [integrate(piece).value for piece in pieces if len(by_range) > 1]
+        area = Area(total(masses, kernel.outer_facts)) if masses else whole
+        parts.append(Part(image, match and match.tidied(kernel.outer_facts), area))
+    return parts
 
 
 def _require_real(formula: Expr, kernel: Kernel) -> None:
@@ -54,13 +72,6 @@ def _carried_over(match: Match, change: Change, x: Symbol) -> Match:
     forward = substitute(inner.forward, {x: change.backward})
     composed = substitute(change.forward, {x: backward})
     return match._replace(change=Change(inner.new, forward, composed, inner.rises == change.rises))
-
-
-def _joined(parts: list[Part]) -> list[Part]:
-    """The two halves of a symmetric law fold into one."""
-    if len(parts) == 2 and parts[0].match and parts[0].match == parts[1].match:
-        return parts[:1]
-    return parts
 
 
 def _discrete_parts(kernel: Kernel, formula: Expr, new: Symbol) -> list[Part]:
@@ -91,9 +102,20 @@ def _monotone_pieces(kernel: Kernel, formula: Expr) -> list[Kernel]:
     turns = [
         p for kink in kinks if not facts.sign(kink) for p in solutions(kink, x, S.Zero, facts) or ()
     ]
+    turns = [p for p in turns if not p.has(S.ComplexInfinity, S.NaN, S.Infinity)]
     inside = [p for p in set(turns) if facts.undecided(Support(low, high).interior(p)) == ()]
     edges = [low, *sorted(inside, key=lambda p: float(p) if p.is_number else 0), high]
     return [kernel.on(kernel.support._replace(low=a, high=b)) for a, b in pairwise(edges)]
+
+
+def _on_this_branch(inverses: list[Expr], formula: Expr, kernel: Kernel, new: Symbol) -> list[Expr]:
+    """Those that lead back to a point inside the support, on which the formula is monotone."""
+    point = between(*kernel.support.ends)
+    image = {new: substitute(formula, {kernel.variable: point})}
+    misses = ((substitute(inverse, image) - point).evalf() for inverse in inverses)
+    return [
+        x for x, miss in zip(inverses, misses, strict=True) if miss.is_Number and abs(miss) < 1e-12
+    ]
 
 
 def _change(kernel: Kernel, formula: Expr, new: Symbol) -> Change:
@@ -103,6 +125,8 @@ def _change(kernel: Kernel, formula: Expr, new: Symbol) -> Change:
             formula = substitute(formula, {part: part.args[0] * (1 if sign > 0 else -1)})
     way = 0 if formula.has(Indicator) else slope_sign(formula, x, facts)
     found = solutions(formula, x, new, facts) if way else None
+    if found and len(found) > 1:
+        found = _on_this_branch(found, formula, kernel, new)
     if found is None or len(found) != 1:
         raise UndecidedError(
             f"I cannot solve this function of {x} for {x}, so I have no density for it. "
