@@ -89,3 +89,9 @@ def test_under_a_prior_in_conflict_the_sd_rises_before_it_falls():
     sd = sb.model(BETA_BINOMIAL, alpha=2, beta=18).posterior.sd.subs(y, 0.75 * n)
     found = sb.lambdify(sd)(n=np.array([1, 2, 3, 10, 50, 100, 350]))
     assert found.round(3).tolist() == [0.072, 0.076, 0.079, 0.084, 0.059, 0.044, 0.023]
+
+
+def test_models_of_different_sums_are_not_compared():
+    text = "theta ~ Beta(1, 1); y[i] ~ Bernoulli(theta); n = 10; sum(y) = {}"
+    with pytest.raises(sb.ModelError, match="same data"):
+        sb.compare([text.format(3), text.format(5)])

@@ -147,5 +147,4 @@ def _written_out(statistic: special.Statistic, values: Iterable[tuple[Expr, int]
         return Add(*(count * value for value, count in values))
     if isinstance(statistic, SampleProduct):
         return Mul(*(special.power(value, S(count)) for value, count in values))
-    extreme = sympy.Max if isinstance(statistic, SampleMax) else sympy.Min
-    return extreme(*(value for value, _ in values))
+    return special.extreme(statistic.combine, *(value for value, _ in values))

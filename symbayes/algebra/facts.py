@@ -193,6 +193,8 @@ class Facts:
             if size := self._proof(turned, DEEPEST_PROOF):
                 return max(Sign(way * size), so_far, key=abs)
         if so_far is Sign.UNKNOWN and expression.is_Add and _is_curved(expression):
+            if sign := _sign_without_roots(form):
+                return sign
             from symbayes.algebra.rational import factored
 
             if not (product := factored(expression)).is_Add:
@@ -247,6 +249,16 @@ def _pulls(coefficient: Fraction | int, from_below: bool) -> bool:
 
 def _is_curved(expression: Expr) -> bool:
     return any(power.exp.is_Integer for power in expression.atoms(sympy.Pow))
+
+
+def _sign_without_roots(form: Form) -> Sign:
+    """That of a quadratic such as `x^2 - x + 1`."""
+    for square in form:
+        x, exponent = square.as_base_exp()
+        if exponent == 2 and form.keys() == {square, x, S.One}:
+            has_roots = form[x] ** 2 >= 4 * form[square] * form[S.One]
+            return Sign.UNKNOWN if has_roots else Sign(2 if form[square] > 0 else -2)
+    return Sign.UNKNOWN
 
 
 def _numeric_sign(number: Expr) -> Sign:

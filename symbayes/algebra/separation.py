@@ -127,9 +127,10 @@ class Separator:
             if 0 < len(inner) ** exponent.p <= limits.EXPANDED_TERMS**2:
                 return reduce(multiplied, [inner] * exponent.p)
             return {x: S.One}
-        bound, free = without_nested_fractions(Product.of(x, self.facts), self.facts).split(
-            self.variables
-        )
+        if exponent.is_Integer and base.is_Add and len(inner := self.terms(base)) == 1:
+            return {power(key, exponent): power(scale, exponent) for key, scale in inner.items()}
+        factors = without_nested_fractions(Product.of(x, self.facts), self.facts)
+        bound, free = factors.split(self.variables)
         return {bound.formula(): free.formula()}
 
     def _sample_sum(self, x: Expr) -> Terms:
@@ -139,12 +140,8 @@ class Separator:
         found = []
         for statistic, coefficient in self.terms(x.body).items():
             if items_in(statistic, x.index):
-                for key, c in (
-                    Separator(items_in(x.body, x.index), self.facts, False)
-                    .terms(coefficient)
-                    .items()
-                ):
-                    found.append((x.over(statistic * key), c))
+                by_item = Separator(items_in(x.body, x.index), self.facts, False).terms(coefficient)
+                found += [(x.over(statistic * key), c) for key, c in by_item.items()]
             else:
                 found.append((statistic, sum_over(coefficient, x.index, x.size, self.facts)))
         return collected(found)

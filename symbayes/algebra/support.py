@@ -1,6 +1,6 @@
 """The set on which a variable lives, and how conditions narrow it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any, NamedTuple
 
 import sympy
@@ -12,7 +12,7 @@ from symbayes.algebra.product import depends
 from symbayes.algebra.separation import Separator
 from symbayes.algebra.solving import invert, slope_sign
 from symbayes.algebra.tidy import simplified
-from symbayes.special import Indicator, substitute
+from symbayes.special import Indicator, extreme, substitute
 
 
 class Support(NamedTuple):
@@ -77,6 +77,12 @@ class Support(NamedTuple):
         if self.size is not None or not (self.low.free_symbols | self.high.free_symbols):
             return sympy.Range(self.low, self.high + 1)
         return sympy.Intersection(S.Integers, sympy.Interval(self.low, self.high), evaluate=False)
+
+
+def outer_ends(supports: Collection[Support]) -> tuple[Expr, Expr]:
+    """The lowest and the highest end of any of them."""
+    lows, highs = zip(*(support.ends for support in supports), strict=True)
+    return extreme(sympy.Min, *lows), extreme(sympy.Max, *highs)
 
 
 class Narrowed(NamedTuple):
@@ -197,8 +203,8 @@ def _on_whole_numbers(bound: Condition, x: Symbol, facts: Facts) -> Condition:
     return Condition(x, "<=", edge) if is_upper else Condition(edge, "<=", x)
 
 
-def _tightest(bounds: list[tuple[Expr, bool]], extreme: Any, facts: Facts) -> tuple[Expr, bool]:
-    way = 1 if extreme is sympy.Max else -1
+def _tightest(bounds: list[tuple[Expr, bool]], kind: Any, facts: Facts) -> tuple[Expr, bool]:
+    way = 1 if kind is sympy.Max else -1
     kept: dict[Expr, bool] = {}
     for edge, is_open in bounds:
         if edge in kept:
@@ -207,5 +213,5 @@ def _tightest(bounds: list[tuple[Expr, bool]], extreme: Any, facts: Facts) -> tu
             kept = {e: o for e, o in kept.items() if not facts.is_nonnegative(way * (edge - e))}
             kept[edge] = is_open
     if len(kept) < 2:
-        return next(iter(kept.items()), (extreme.identity, False))
-    return extreme(*kept, evaluate=False), all(kept.values())
+        return next(iter(kept.items()), (kind.identity, False))
+    return kind(*kept, evaluate=False), all(kept.values())

@@ -183,6 +183,6 @@ def _name(match: Match) -> str:
 
 
 def _kind(law: Law) -> str:
-    if match := law.only and law.only.match:
+    if (match := law.only and law.only.match) and not (match.change and match.window):
         return f": it is {'an' if _name(match)[0] in 'AEIO' else 'a'} {_name(match)} law"
     return {"Mixture": ": it is a finite mixture", "Discrete": ": it is a table"}.get(law.name, "")

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from sympy import Max, Min, Mul, S, Symbol
+from sympy import Mul, S, Symbol
 
 from symbayes.algebra.conditions import Condition
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.samples import facts_of_sample
-from symbayes.algebra.support import Support
+from symbayes.algebra.support import Support, outer_ends
 from symbayes.inference.arguments import USUALLY_AN_SD
 from symbayes.inference.declaring import Draft
 from symbayes.inference.requirements import NOT_NEGATIVE, Requirement, consequences
@@ -113,7 +113,7 @@ class Domains:
 def _on_hull(supports: list[Support], x: Symbol) -> tuple[Condition, ...]:
     if len(supports) == 1 and not supports[0].is_point:
         return supports[0].interior(x)
-    low, high = Min(*(s.low for s in supports)), Max(*(s.high for s in supports))
+    low, high = outer_ends(supports)
     closed = [support for support in supports if support.discrete]
     is_whole = len(closed) == len(supports) and all(s.low.is_Integer for s in supports)
     is_open = all(s.low != low for s in closed), all(s.high != high for s in closed)

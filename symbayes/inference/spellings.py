@@ -67,13 +67,12 @@ def _with_functions(statements: list[t.Node]) -> list[t.Node]:
         for s in statements
         if isinstance(s, t.Relation) and s.signs == ("=",)
     }
-    taken = names(*equations, *(_subject(head) for head in heads))
+    free = names(*(head.operands[1] for head in heads)) - names(*equations, *map(_subject, heads))
     changed: dict[t.Node, t.Node] = {}
     for head in heads:
         subject = _subject(head)
         inside = names(equations[subject]) if subject in equations else set()
-        is_used = inside & names(*(other.operands[1] for other in heads if other is not head))
-        if len(inside) == 1 and is_used and not inside & (taken | names(head.operands[1])):
+        if len(inside) == 1 and inside <= free and not inside & names(head.operands[1]):
             left = head.operands[0]
             function = equations[subject]
             left = t.Call(left.name, (function,)) if isinstance(left, t.Call) else function

@@ -28,22 +28,29 @@ class Change(NamedTuple):
     new: Symbol
     forward: Expr
     backward: Expr
-    rises: bool
+    rises: bool | None
+    """None for a line over all the reals whose slope may have either sign."""
 
     def apply(self, kernel: Kernel) -> Kernel:
         """The kernel of the new variable."""
+        x, facts, support = kernel.variable, kernel.outer_facts, self._image(kernel)
+        inside = facts.plus(support.interior(self.new))
+        formula = kernel.formula.substitute({x: self.backward}, inside)
+        if not support.discrete:
+            slope = derivative(self.backward, self.new)
+            slope = sympy.Abs(slope) if self.rises is None else slope if self.rises else -slope
+            formula = formula.times(Product.of(factored(slope) if slope.is_Add else slope, inside))
+        return Kernel(formula, self.new, support, facts)
+
+    def _image(self, kernel: Kernel) -> Support:
         x, old, facts = kernel.variable, kernel.support, kernel.outer_facts
+        if self.rises is None:
+            return old
         way = 1 if self.rises else -1
         low = limit(self.forward, x, old.low, -way, facts), old.low_open
         high = limit(self.forward, x, old.high, way, facts), old.high_open
         low, high = (low, high) if self.rises else (high, low)
-        support = Support(low[0], high[0], old.discrete, low[1], high[1])
-        inside = facts.plus(support.interior(self.new))
-        formula = kernel.formula.substitute({x: self.backward}, inside)
-        if not old.discrete:
-            slope = way * derivative(self.backward, self.new)
-            formula = formula.times(Product.of(factored(slope) if slope.is_Add else slope, inside))
-        return Kernel(formula, self.new, support, facts)
+        return Support(low[0], high[0], old.discrete, low[1], high[1])
 
 
 def limit(expression: Expr, x: Symbol, end: Expr, way: int, facts: Facts) -> Expr:

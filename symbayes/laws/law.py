@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from sympy import Add, Expr, Max, Min, S, Symbol
+from sympy import Add, Expr, S, Symbol
 
 from symbayes.algebra.conditions import Condition
 from symbayes.algebra.facts import Facts
@@ -12,7 +12,7 @@ from symbayes.algebra.kernel import Kernel
 from symbayes.algebra.product import Product, depends
 from symbayes.algebra.rational import is_zero
 from symbayes.algebra.separation import Separator
-from symbayes.algebra.support import Support
+from symbayes.algebra.support import Support, outer_ends
 from symbayes.algebra.tidy import closed_form, reduced, regrouped, simplified
 from symbayes.families import Family
 from symbayes.laws.expectation import Guarded, added
@@ -158,7 +158,7 @@ class Law:
             return self.only.support
         supports = [part.support for part in self.parts]
         is_whole = all(s.discrete and self.facts.is_whole(s.low) for s in supports)
-        return Support(Min(*(s.low for s in supports)), Max(*(s.high for s in supports)), is_whole)
+        return Support(*outer_ends(supports), is_whole)
 
     def density(self) -> Expr:
         """The density, which at a point mass is its probability; the kernel, if it is improper."""

@@ -51,7 +51,12 @@ def _continuous_parts(
         pieces, images = zip(*pairs, strict=True)
         image = images[0].with_formula(total([each.formula for each in images], images[0].facts))
         match = recognise(image)
-        if not (match and match.is_plain) and old and len(branches) == 1:
+        if (
+            not (match and match.is_plain)
+            and old
+            and len(branches) == 1
+            and branches[0][1].rises is not None
+        ):
             match = _carried_over(old, branches[0][1], kernel.variable)
         masses = [integrate(piece).value for piece in pieces if len(by_range) > 1]
         area = Area(total(masses, kernel.outer_facts)) if masses else whole
@@ -124,7 +129,8 @@ def _change(kernel: Kernel, formula: Expr, new: Symbol) -> Change:
         if sign := facts.sign(part.args[0]):
             formula = substitute(formula, {part: part.args[0] * (1 if sign > 0 else -1)})
     way = 0 if formula.has(Indicator) else slope_sign(formula, x, facts)
-    found = solutions(formula, x, new, facts) if way else None
+    is_line = kernel.support == Support() and not depends(derivative(formula, x), (x,))
+    found = solutions(formula, x, new, facts) if way or is_line else None
     if found and len(found) > 1:
         found = _on_this_branch(found, formula, kernel, new)
     if found is None or len(found) != 1:
@@ -132,4 +138,4 @@ def _change(kernel: Kernel, formula: Expr, new: Symbol) -> Change:
             f"I cannot solve this function of {x} for {x}, so I have no density for it. "
             "Its probabilities and expectations can still be asked for."
         )
-    return Change(new, formula, simplified(found[0], facts), way > 0)
+    return Change(new, formula, simplified(found[0], facts), way > 0 if way else None)

@@ -2,7 +2,7 @@
 
 from symbayes.special.exact import BesselI, Beta, Choose, Factorial, Gamma, Polygamma
 from symbayes.special.integrals import Integral, Series
-from symbayes.special.powers import Power, exponential, logarithm, power, product
+from symbayes.special.powers import Power, exponential, extreme, logarithm, power, product
 from symbayes.special.samples import (
     Column,
     Indicator,
@@ -36,6 +36,6 @@ __all__ = [
     "Gamma", "GammaCdf", "GammaQuantile", "GammaSf", "GammaUpperQuantile", "Indicator", "Integral",
     "MixtureSum", "NormalCdf", "NormalQuantile", "Polygamma", "Power", "SampleMax", "SampleMin",
     "SampleProduct", "SampleSum", "Series", "Statistic", "StudentCdf", "StudentQuantile",
-    "exponential", "item", "logarithm", "power", "product", "split_item", "substitute",
+    "exponential", "extreme", "item", "logarithm", "power", "product", "split_item", "substitute",
     "with_small_tails",
 ]  # fmt: skip

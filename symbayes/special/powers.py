@@ -1,4 +1,4 @@
-"""Powers, products and logarithms, built quickly, and never as a huge number."""
+"""Powers, products, logarithms and extremes, built quickly, and never as a huge number."""
 
 from functools import cmp_to_key
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 import sympy
 from sympy import Add, Basic, Expr, Mul, Pow, Rational, S
 from sympy.printing.precedence import PRECEDENCE
+from sympy.utilities.iterables import sift
 
 from symbayes.special import precise
 from symbayes.special.base import Special
@@ -133,6 +134,13 @@ def logarithm(x: Expr) -> Expr:
     if x.is_Symbol or (x.is_Add and not x.is_number):
         return sympy.log(x, evaluate=False)
     return x.args[0] if isinstance(x, sympy.exp) else sympy.log(x)
+
+
+def extreme(kind: Any, *arguments: Expr) -> Expr:
+    """`Max` or `Min`, without SymPy's comparison of every pair."""
+    numbers, others = sift(dict.fromkeys(arguments), lambda x: x.is_Number, binary=True)
+    kept = [(max if kind is sympy.Max else min)(numbers), *others] if numbers else others
+    return kind(*kept, evaluate=not all(argument.is_Symbol for argument in kept))
 
 
 def _hides_huge_power(factor: Expr) -> bool:

@@ -9,19 +9,13 @@ from sympy import And, Basic, Expr, Mul, Or, Piecewise, Pow, S
 
 from symbayes.special.exact import Beta, Choose, Factorial, Gamma, Polygamma
 from symbayes.special.integrals import Accumulation
-from symbayes.special.powers import Power, exponential, logarithm, power, product
-
-
-def _extreme(kind: type, *arguments: Expr) -> Expr:
-    """Distinct symbols have no order, which SymPy is slow to find."""
-    return kind(*arguments, evaluate=not all(argument.is_Symbol for argument in arguments))
-
+from symbayes.special.powers import Power, exponential, extreme, logarithm, power, product
 
 _BUILDERS: dict[type, Any] = {
     Mul: product,
     Pow: power,
-    sympy.Max: partial(_extreme, sympy.Max),
-    sympy.Min: partial(_extreme, sympy.Min),
+    sympy.Max: partial(extreme, sympy.Max),
+    sympy.Min: partial(extreme, sympy.Min),
     Power: power,
     sympy.exp: exponential,
     sympy.log: logarithm,
