@@ -20,14 +20,14 @@ from symbayes.notation.text_reader import read_formula
 _NOTHING: Mapping[str, Any] = MappingProxyType({})
 
 
-class _Formulas(Meaning):
-    """Gives a family's names symbols of their own, which cannot meet a user's."""
+class Valued(Meaning):
+    """Reads a family's formulas with something in the place of their names."""
 
-    def __init__(self, symbols: Mapping[str, Symbol]) -> None:
-        self.symbols = symbols
+    def __init__(self, values: Mapping[str, Expr]) -> None:
+        self.values = values
 
     def name(self, node: t.Name) -> Expr:
-        return self.symbols.get(node.name) or super().name(node)
+        return self.values[node.name] if node.name in self.values else super().name(node)
 
 
 class AnyFamily:
@@ -123,7 +123,8 @@ class Family(AnyFamily):
 
     @cached_property
     def meaning(self) -> Meaning:
-        return _Formulas({name: _symbol(name) for name in ("x", *self.parameters)})
+        """Gives the names symbols of their own, which cannot meet a user's."""
+        return Valued({name: _symbol(name) for name in ("x", *self.parameters)})
 
     @cached_property
     def variable(self) -> Symbol:

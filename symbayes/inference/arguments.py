@@ -8,7 +8,7 @@ from sympy import Expr, S
 from symbayes.algebra.conditions import Condition
 from symbayes.errors import ModelError, did_you_mean
 from symbayes.families import Family, find
-from symbayes.families.family import AnyFamily
+from symbayes.families.family import AnyFamily, Valued
 from symbayes.inference.elicitation import SUMMARIES, elicit
 from symbayes.inference.requirements import Requirement
 from symbayes.multivariate import ALIASES
@@ -37,15 +37,7 @@ class Member(NamedTuple):
             return self.family, self.parameters
         name, *formulas = self.family.same_as
         values = dict(zip(self.family.parameters, self.parameters, strict=True))
-        return find(name), tuple(_With(values)(self.family.read(text)) for text in formulas)
-
-
-class _With(Meaning):
-    def __init__(self, values: dict[str, Expr]) -> None:
-        self.values = values
-
-    def name(self, node: t.Name) -> Expr:
-        return self.values.get(node.name, super().name(node))
+        return find(name), tuple(Valued(values)(self.family.read(text)) for text in formulas)
 
 
 class Argument(NamedTuple):
@@ -112,7 +104,7 @@ def read_member(law: t.Law, meaning: Meaning) -> Member:
                 raise ModelError(message, keywords[keyword].span)
             positive = Condition(S.Zero, "<", value)
             requirements.append(Requirement(positive, typed, f"{keyword} > 0", family.name))
-            values[name] = _With({keyword: value})(formula)
+            values[name] = Valued({keyword: value})(formula)
     if summaries := {keyword: node for keyword, node in keywords.items() if keyword in elicited}:
         values = elicit(family, values, summaries, meaning, law)
     for name, text in family.defaults.items():

@@ -60,8 +60,7 @@ class Standard(Generic[V]):
     @property
     def observation(self) -> V:
         """The first of the data, which a fresh draw is like."""
-        if not self.network.data:
-            raise ModelError("The model has no data: nothing in it depends on an unknown.")
+        self._require_data()
         return self.network.data[0]
 
     @property
@@ -98,4 +97,9 @@ class Standard(Generic[V]):
 
     @property
     def evidence(self) -> t.Node:
-        return t.Call("p", self.given if self.observation else ())
+        self._require_data()
+        return t.Call("p", self.given)
+
+    def _require_data(self) -> None:
+        if not self.network.data:
+            raise ModelError("The model has no data: nothing in it depends on an unknown.")

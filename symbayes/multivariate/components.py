@@ -1,11 +1,11 @@
 """States entries of a vector, and formulas in them, in scalar variables that have named laws."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
 import sympy
-from sympy import Add, Expr, MatrixExpr, S, Symbol, Trace
+from sympy import Add, Dummy, Expr, MatrixExpr, MatrixSymbol, S, Symbol, Trace
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from symbayes.multivariate.algebra import matrices as a
@@ -23,14 +23,25 @@ class Parts(NamedTuple):
     formulas: Sequence[Expr]
     names: Names
     values: Values
+    fixed: Collection[Symbol] = ()
+    """The symbols to which the question gives a value, after its bar."""
 
     def new(self, meaning: Expr, *wishes: str) -> Symbol:
         """A scalar variable. An entry keeps its own name."""
-        if isinstance(meaning, MatrixElement) and meaning.parent == self.variable:
-            places = (meaning.i,) if self.variable.cols == 1 else (meaning.i, meaning.j)
-            own = "_".join((self.variable.name, *(str(at + 1) for at in places)))
-            wishes = (own, *wishes)
-        return Symbol(self.names.fresh(*wishes))
+        return Symbol(self.names.fresh(*entry_names(meaning), *wishes))
+
+
+def places_of(entry: Expr) -> tuple[str, ...]:
+    """The indices, counted from 1, of an entry of a named vector or matrix; else none."""
+    if not (isinstance(entry, MatrixElement) and isinstance(entry.parent, MatrixSymbol)):
+        return ()
+    return tuple(str(at + 1) for at in entry.indices[: 1 + (entry.parent.cols != 1)])
+
+
+def entry_names(entry: Expr) -> tuple[str, ...]:
+    """`theta_1` for `theta[1]`, and none for what is no entry."""
+    places = places_of(entry)
+    return ("_".join((entry.parent.name.rstrip("'"), *places)),) if places else ()
 
 
 class Scalar(NamedTuple):
@@ -167,20 +178,19 @@ def shares(parts: Parts, sizes: MatrixExpr) -> Scalars | None:
     whole, size, left = Add(*(g[1] for g in groups)), Add(*(g[2] for g in groups)), S.One
     if len(groups) == 1 and _covers_all(parts):
         return _certain(parts, groups[0], S.One)
-    if not _covers_all(parts):
+    if parts.fixed:  # each must be a variable of its own, or a multiple of one
+        groups.sort(key=lambda group: group[0] not in parts.fixed)
+        groups += [(Dummy(), 1 - whole, total(sizes) - size)] * (not _covers_all(parts))
+        whole, size = S.One, total(sizes)
+    elif not _covers_all(parts):
         left = parts.new(whole, *(("s",) * (len(groups) > 1)), *_LETTERS)
         variables.append(Scalar(left, whole, "Beta", (size, total(sizes) - size)))
     for hole, meaning, own in groups[:-1]:
-        share = parts.new(meaning / whole if left != 1 else meaning, "u", "v", "w")
-        variables.append(
-            Scalar(share, meaning / whole if left != 1 else meaning, "Beta", (own, size - own))
-        )
-        atoms[hole], left, whole, size = (
-            left * share,
-            left * (1 - share),
-            whole - meaning,
-            size - own,
-        )
+        ratio = meaning / whole if left != 1 else meaning
+        share = parts.new(ratio, "u", "v", "w")
+        variables.append(Scalar(share, ratio, "Beta", (own, size - own)))
+        atoms[hole], left = left * share, left * (1 - share)
+        whole, size = whole - meaning, size - own
     atoms[groups[-1][0]] = left
     reason = "Merging categories adds their parameters, and a Dirichlet law of two is a Beta law"
     if len(variables) > 1:

@@ -85,6 +85,11 @@ class Names:
     def depends(self, formula: Basic, symbols: Collection[Expr]) -> bool:
         return not self.symbols(formula).isdisjoint(symbols)
 
+    def opened(self, formula: Expr, x: Expr) -> Expr:
+        """The formula with no name that hides x."""
+        names = (s for s in formula.free_symbols if s in self.definitions and self.depends(s, (x,)))
+        return formula.xreplace({s: self.opened(self.definitions[s], x) for s in names if s != x})
+
     def linear(self, formula: MatrixExpr, x: MatrixExpr) -> tuple[MatrixExpr, MatrixExpr] | None:
         """A and b, if the formula is `A x + b`."""
         slopes, offsets = [ZeroMatrix(formula.rows, x.rows)], [ZeroMatrix(formula.rows, S.One)]

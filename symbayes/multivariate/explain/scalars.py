@@ -19,9 +19,9 @@ from symbayes.notation.tokens import is_question
 def explain_handed(handed: Handed, laws: LawSteps) -> None:
     asked, write = handed.asked, laws.write
     known = tuple(map(name_of, laws.in_order(asked.seen)))
-    for piece in handed.pieces:
-        laws.marginal(piece.marginal, asked.seen)
-        if piece.scalars.variables:
+    for piece in sorted(handed.pieces, key=lambda piece: len(piece.known)):
+        laws.marginal(piece.marginal, piece.known)
+        if piece.scalars.reason:
             _add_scalars(piece, handed, laws, known)
     if not asked.name and not asked.events and handed.formulas[0].is_Symbol:
         return
@@ -47,7 +47,8 @@ def _add_scalars(piece: Piece, handed: Handed, laws: LawSteps, known: tuple[t.No
     write, (variables, _, reason) = laws.write, piece.scalars
 
     def stated(scalar: Scalar) -> list[Block]:
-        parents = (s.symbol for s in variables if any(p.has(s.symbol) for p in scalar.parameters))
+        symbols = laws.worker.names.symbols(*scalar.parameters)
+        parents = (v.symbol for v in handed.model.network.variables.values() if v.symbol in symbols)
         subject = given(write(scalar.symbol), (*map(write, parents), *known))
         law = Match(find(scalar.family), scalar.parameters)
         where = (

@@ -77,6 +77,7 @@ class Solver:
         self.network = network
         self.names = Names(network.names.taken, network.names.definitions, in_residuals)
         self._chains: dict[object, Chain] = {}
+        self._marginals: dict[tuple[Variable, Seen], Marginal] = {}
         self._values: dict[Seen, Values] = {}
 
     def values(self, seen: Seen) -> Values:
@@ -117,11 +118,22 @@ class Solver:
         """Means go before spreads, and children before parents."""
         return sorted(variables, key=lambda v: (-_TURN.get(v.space, 0), v not in last))[::-1]
 
+    def links(self, variables: Collection[Variable], seen: Seen) -> list[tuple[Variable, Seen]]:
+        """A joint law as a chain: each variable with what is seen and with those before it."""
+        ordered = self.order([v for v in self.network.variables.values() if v in variables])[::-1]
+        return [(variable, seen | set(ordered[:at])) for at, variable in enumerate(ordered)]
+
     def marginal(self, target: Variable, seen: Seen) -> Marginal:
         try:
             return self._marginal(target, seen)
         except NoClosedForm as error:
             raise self._with_conditionals(error) from None
+
+    def has_marginal(self, target: Variable, seen: Seen) -> bool:
+        try:
+            return bool(self._marginal(target, seen))
+        except UndecidedError:
+            return False
 
     def ratio(self, targets: Sequence[Variable], seen: Seen) -> Ratio:
         known, below = seen | set(targets), self.linked(targets, seen)[0]
@@ -133,6 +145,11 @@ class Solver:
             raise self._with_conditionals(error) from None
 
     def _marginal(self, target: Variable, seen: Seen) -> Marginal:
+        if (target, seen) not in self._marginals:
+            self._marginals[target, seen] = self._averaged(target, seen)
+        return self._marginals[target, seen]
+
+    def _averaged(self, target: Variable, seen: Seen) -> Marginal:
         chain = self.posterior(self.linked([target], seen)[0], seen, [target])
         stages = {stage.variable: stage for stage in chain.stages}
         hidden = [v for v in self.network.variables.values() if v not in seen]

@@ -1,11 +1,11 @@
 """Hands a question about numbers, such as `P(beta[2] > 0 | y)`, to a small model of scalars."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations, islice
 from typing import Any, NamedTuple
 
 import sympy
-from sympy import Basic, Dummy, Expr, Float, ImmutableMatrix, MatrixSymbol, S, Symbol
+from sympy import Basic, Dummy, Expr, Float, ImmutableMatrix, S, Symbol
 from sympy.core.relational import Relational
 from sympy.matrices.expressions.matexpr import MatrixElement
 
@@ -15,19 +15,22 @@ from symbayes.api.presenter import Presenter
 from symbayes.errors import ModelError, SymbayesError, UndecidedError
 from symbayes.laws.derived import member_law
 from symbayes.laws.law import Law
+from symbayes.multivariate.algebra import matrices as a
 from symbayes.multivariate.algebra.names import Names
-from symbayes.multivariate.components import Parts, Scalar, Scalars
-from symbayes.multivariate.families.family import Member
+from symbayes.multivariate.components import Parts, Scalar, Scalars, entry_names, places_of
+from symbayes.multivariate.declaring.variable import Variable
+from symbayes.multivariate.families.family import Member, Unknown
 from symbayes.multivariate.inference.asking import Asked
-from symbayes.multivariate.inference.elimination import Marginal
+from symbayes.multivariate.inference.elimination import Marginal, Seen
 from symbayes.multivariate.inference.scalar_kernels import ScalarLaw
 from symbayes.multivariate.values import OF_MATRICES, Values, is_plain
-from symbayes.multivariate.writing import as_source, typed_law
+from symbayes.multivariate.writing import as_source, described, typed_law
 from symbayes.notation import tree as t
 from symbayes.notation.meaning import as_typed
 from symbayes.notation.writing import written_name
 from symbayes.special import item
 
+TABLE = "Discrete"
 MOST_ENTRIES = 6
 """Those of a vector that a question may hold all at once."""
 
@@ -37,7 +40,10 @@ class NoScalars(UndecidedError):
 
 
 class Piece(NamedTuple):
+    """A variable's law, given what is `known`, and the scalars that stand for its parts."""
+
     marginal: Marginal
+    known: Seen
     scalars: Scalars
 
 
@@ -56,9 +62,10 @@ class Handed:
         nodes = [*asked.targets, *asked.events, *(loss.children()[1] for loss in losses)]
         self.formulas = list(map(self._read, nodes))
         self.pieces: list[Piece] = []
-        statements: list[t.Node] = []
-        for marginal in self._independent(self.formulas):
-            self.formulas = self._replaced(self.formulas, marginal, statements)
+        for variable, known in self._links():
+            if variable in asked.random(*self.formulas, *self._parameters):
+                self._replace(asked.solver.marginal(variable, known), known)
+        statements = [node for piece in self.pieces for node in self._statements(piece)]
         written = iter(map(self._source, self.formulas))
         targets, events = (tuple(islice(written, len(x))) for x in (asked.targets, asked.events))
         extras = [
@@ -88,43 +95,46 @@ class Handed:
             )
         write, values = self.presenter.writer, self.asked.values
         shown = {symbol: write(values(formula)) for symbol, formula in self.stand_ins.items()}
+        if isinstance(target := self.asked.targets[0], t.Index):
+            shown[law.variable] = target.unplaced()
         presenter = answer._presenter._replace(writer=write.but(shown=shown))
         return Distribution(law, presenter, self.asked.node.unplaced())
 
-    def _independent(self, formulas: Sequence[Basic]) -> list[Marginal]:
-        asked = self.asked
-        variables = asked.random(*formulas)
-        if not variables:
-            raise ModelError(
-                f"{as_typed(asked.node)} is about no unknown of the model.", asked.node.span
-            )
-        reach = {v: asked.solver.linked([v], asked.seen)[1] for v in variables}
-        for first, second in combinations(variables, 2):
-            if reach[first] & reach[second]:
-                raise UndecidedError(
-                    f"{first.name} and {second.name} depend on each other. In a model of vectors "
-                    "I answer for one of them at a time, perhaps given the other."
-                )
-        return [asked.solver.marginal(variable, asked.seen) for variable in variables]
+    def _links(self) -> list[tuple[Variable, Seen]]:
+        """Each variable with what its law is to be given, before those that it is given."""
+        asked, solver = self.asked, self.asked.solver
+        if not (variables := asked.random(*self.formulas)):
+            message = f"{as_typed(asked.node)} is about no unknown of the model."
+            raise ModelError(message, asked.node.span)
+        reaches = (solver.linked([variable], asked.seen)[1] for variable in variables)
+        tied = {v for one, other in combinations(reaches, 2) if one & other for v in one | other}
+        for variable in (v for v in variables if not solver.has_marginal(v, asked.seen)):
+            tied |= solver.linked([variable], asked.seen)[1]
+        alone = [(variable, asked.seen) for variable in variables if variable not in tied]
+        return alone + solver.links(tied, asked.seen)[::-1]
 
-    def _replaced(
-        self, formulas: list[Any], marginal: Marginal, statements: list[t.Node]
-    ) -> list[Any]:
-        """The formulas with scalar variables for this variable, whose statements are added."""
-        variable, law = marginal.variable, marginal.law
+    @property
+    def _parameters(self) -> list[Expr]:
+        """Those of the laws so far, which may hold variables that are still to come."""
+        scalars = (scalar for piece in self.pieces for scalar in piece.scalars.variables)
+        return [parameter for scalar in scalars for parameter in scalar.parameters]
+
+    def _replace(self, marginal: Marginal, known: Seen) -> None:
+        """Puts scalar variables for the parts of a variable, wherever they stand."""
+        variable, law, x = marginal.variable, marginal.law, marginal.variable.symbol
         self.names.taken |= self.asked.solver.names.taken
-        if isinstance(law, ScalarLaw) or variable.space == "labels":
-            right = (
-                self._scalar_law(law, variable.symbol, statements)
-                if isinstance(law, ScalarLaw)
-                else self._table(law)
-            )
-            statements.append(t.relate(written_name(variable.name), "~", right))
-            self.pieces.append(Piece(marginal, Scalars([], {}, "")))
-            return formulas
-        found = self._in_scalars(formulas, variable.symbol, law)
-        if found is None and (entrywise := self._entrywise(formulas, variable.symbol)):
-            found = self._in_scalars(entrywise, variable.symbol, law)
+        if isinstance(law, ScalarLaw):
+            self.pieces.append(Piece(marginal, known, Scalars([], {}, "")))
+            return
+        opened = (self.asked.solver.names.opened(p, x) for p in self._parameters)
+        formulas = [*self.formulas, *opened]
+        found = (formulas, self._label(variable, law)) if variable.space == "labels" else None
+        found = found or self._in_scalars(formulas, x, law)
+        if found is None and variable.space == "definite":
+            flipped = law.family.transformed(a.inverse(x), Unknown(x, self.names), *law.parameters)
+            found = flipped and self._in_scalars(formulas, a.inverse(x), flipped)
+        if found is None and (entrywise := self._entrywise(formulas, x)):
+            found = self._in_scalars(entrywise, x, law)
         if found is None:
             message = f"I know no law of this function of {variable.name}."
             raise NoScalars(f"{message} Ask about sums of its entries.")
@@ -134,9 +144,19 @@ class Handed:
             formulas = [_cancelled(formula, scalars.variables[0].symbol) for formula in formulas]
             used = [s for s in scalars.variables if any(f.has(s.symbol) for f in formulas)]
             scalars = scalars._replace(variables=used or scalars.variables)
-        self.pieces.append(Piece(marginal, scalars))
-        statements += map(self._statement, scalars.variables)
-        return formulas
+        rest = iter(formulas)
+        self.formulas = list(islice(rest, len(self.formulas)))
+        for own in (piece.scalars.variables for piece in self.pieces):
+            own[:] = [s._replace(parameters=(*islice(rest, len(s.parameters)),)) for s in own]
+        self.pieces.append(Piece(marginal, known, scalars))
+
+    def _label(self, variable: Variable, law: Member) -> Scalars:
+        """A label is one number, whose parameters are the chances in its table."""
+        size = self.asked.values(variable.symbol.rows)
+        if not size.is_Integer:
+            raise UndecidedError(f"For this, give the number of categories, as in {size} = 3.")
+        chances = tuple(a.entry(law.parameters[0], at) for at in range(size))
+        return Scalars([Scalar(Symbol(variable.name), None, TABLE, chances)], {}, "")
 
     def _in_scalars(
         self, formulas: list[Any], x: Expr, law: Member
@@ -148,7 +168,9 @@ class Handed:
         for formula in (f for f in formulas if isinstance(f, Expr)):
             sides += holes.values() if formula.has(Relational) else [formula]
         atoms = {hole: atom for atom, hole in holes.items()}
-        parts = Parts(x, atoms, sides, self.names, self.asked.values)
+        events = formulas[len(self.asked.targets) :][: len(self.asked.events)]
+        fixed = [event.lhs for event in events if isinstance(event, sympy.Eq)]
+        parts = Parts(x, atoms, sides, self.names, self.asked.values, atoms.keys() & fixed)
         scalars = law.family.scalars(parts, *law.parameters) if atoms else None
         return scalars and (formulas, scalars)
 
@@ -162,43 +184,44 @@ class Handed:
         changes = {atom: spelled(atom) for atom in _atoms(formulas, x)}
         return [formula.xreplace(changes).xreplace(entries) for formula in formulas]
 
-    def _statement(self, scalar: Scalar) -> t.Node:
-        return t.relate(
-            written_name(scalar.symbol.name),
-            "~",
-            typed_law(scalar.family, map(self._source, scalar.parameters)),
-        )
+    def _statements(self, piece: Piece) -> Iterator[t.Node]:
+        variable, law = piece.marginal.variable, piece.marginal.law
+        if isinstance(law, ScalarLaw):
+            yield from self._scalar_statements(law, variable.symbol)
+        for symbol, _, family, parameters in piece.scalars.variables:
+            if family == TABLE:
+                right = self._table(parameters)
+            else:
+                right = typed_law(family, map(self._source, parameters))
+            yield t.relate(written_name(symbol.name), "~", right)
 
-    def _scalar_law(self, law: ScalarLaw, x: Symbol, statements: list[t.Node]) -> t.Node:
+    def _scalar_statements(self, law: ScalarLaw, x: Symbol) -> Iterator[t.Node]:
+        right: t.Node
         if law.member and self.keeps_names and all(p.is_Symbol for p in law.member.parameters):
             for symbol in law.member.parameters:
                 if self.asked.values(symbol).is_number:
-                    statements.append(t.relate(as_source(symbol), "=", self._source(symbol)))
-            return typed_law(law.member.family.name, map(as_source, law.member.parameters))
-        if law.member:
-            return typed_law(law.member.family.name, map(self._source, law.member.parameters))
-        facts = self.asked.network.facts.without(x)
-        found = Law.of(
-            [law.kernel.map(self._evaluated, facts.plus(law.kernel.conditions))], x, facts
-        )
-        return t.Value(found, t.Words("this law"))
+                    yield t.relate(as_source(symbol), "=", self._source(symbol))
+            right = typed_law(law.member.family.name, map(as_source, law.member.parameters))
+        elif law.member:
+            right = typed_law(law.member.family.name, map(self._source, law.member.parameters))
+        else:
+            facts = self.asked.network.facts.without(x)
+            kernel = law.kernel.map(self._evaluated, facts.plus(law.kernel.conditions))
+            right = t.Value(Law.of([kernel], x, facts), t.Words("this law"))
+        yield t.relate(written_name(x.name), "~", right)
 
-    def _table(self, law: Member) -> t.Node:
-        chances = self.asked.values(law.parameters[0])
-        if not isinstance(chances, ImmutableMatrix):
-            raise UndecidedError(
-                f"For this, give the number of categories, as in {chances.rows} = 3."
-            )
-        if chances.free_symbols and (whole := sympy.cancel(sum(chances))) != 1:
+    def _table(self, parameters: Sequence[Expr]) -> t.Node:
+        chances = list(map(self._evaluated, parameters))
+        if any(p.free_symbols for p in chances) and (whole := sympy.cancel(sum(chances))) != 1:
             # Counts with no values total n, which the model of scalars cannot know.
-            chances = chances.applyfunc(lambda p: sympy.cancel(p / whole))
-        pairs = (
-            t.Pair(t.Number(str(at)), self._source(p)) for at, p in enumerate(chances, start=1)
-        )
-        return t.Law("Discrete", (t.Group("{}", tuple(pairs)),))
+            chances = [sympy.cancel(p / whole) for p in chances]
+        pairs = (t.Pair(t.Number(str(at)), self._written(p)) for at, p in enumerate(chances, 1))
+        return t.Law(TABLE, (t.Group("{}", tuple(pairs)),))
 
     def _source(self, formula: Basic) -> t.Node:
-        value = self._evaluated(formula)
+        return self._written(self._evaluated(formula))
+
+    def _written(self, value: Basic) -> t.Node:
         self.is_rounded |= value.has(Float)
         return as_source(value, self.presenter.writer.decimals)
 
@@ -217,13 +240,9 @@ class Handed:
     def _stand_in(self, formula: Expr) -> Symbol:
         if known := [symbol for symbol, other in self.stand_ins.items() if other == formula]:
             return known[0]
-        wishes = ("q", "r", "v", "u")
-        if isinstance(formula, MatrixElement) and isinstance(formula.parent, MatrixSymbol):
-            places = formula.indices[: 1 + (formula.parent.cols != 1)]
-            wishes = (
-                "_".join((formula.parent.name.rstrip("'"), *(str(at + 1) for at in places))),
-                *wishes[:3],
-            )
+        if hidden := self.asked.random(formula):
+            raise NoScalars(f"I cannot put {described(formula)} in terms of {hidden[0].name}.")
+        wishes = (*entry_names(formula), "q", "r", "v", "u")
         symbol = formula if formula.is_Symbol else Symbol(self.names.fresh(*wishes))
         self.stand_ins[symbol] = formula
         return symbol
@@ -233,16 +252,10 @@ class Handed:
         public, values = self.presenter.public, self.asked.values
         own = {symbol: public(values(formula)) for symbol, formula in self.stand_ins.items()}
         for scalar in (scalar for piece in self.pieces for scalar in piece.scalars.variables):
-            if isinstance(x := scalar.meaning, MatrixElement) and isinstance(
-                x.parent, MatrixSymbol
-            ):
-                places = x.indices[: 1 + (x.parent.cols != 1)]
-                is_single = values(x.parent.rows) == 1
-                own[scalar.symbol] = (
-                    Symbol(x.parent.name)
-                    if is_single
-                    else item(x.parent.name, ",".join(str(at + 1) for at in places))
-                )
+            if scalar.meaning is not None and (places := places_of(scalar.meaning)):
+                x = scalar.meaning.parent
+                is_single = values(x.rows) == 1
+                own[scalar.symbol] = Symbol(x.name) if is_single else item(x.name, ",".join(places))
         return {**self.presenter.own, **own}
 
 

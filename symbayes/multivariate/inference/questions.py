@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from sympy import Float, S
+from sympy import Float, ImmutableMatrix, S
 
 from symbayes.algebra.tidy import simplified
 from symbayes.api.presenter import Presenter
@@ -14,7 +14,7 @@ from symbayes.multivariate.inference import moments
 from symbayes.multivariate.inference.asking import Asked, QuestionReader, solvers
 from symbayes.multivariate.inference.densities import Height, height
 from symbayes.multivariate.inference.elimination import Marginal
-from symbayes.multivariate.inference.handing import Handed, NoScalars
+from symbayes.multivariate.inference.handing import MOST_ENTRIES, Handed, NoScalars
 from symbayes.multivariate.inference.moments import NOUNS, LawOf, Summary
 from symbayes.multivariate.writing import TRANSPOSED
 from symbayes.notation import tree as t
@@ -83,9 +83,37 @@ class Questions:
         quantity = asked.quantities[0]
         is_label = quantity.is_Symbol and [v.space for v in asked.random(quantity)] == ["labels"]
         if getattr(quantity, "is_Matrix", False) or (is_label and not (asked.name or asked.events)):
+            if asked.name and (entries := self._entry_by_entry(asked)):
+                return entries
             law = moments.law_of_target(asked)
             return moments.summary(law, asked) if asked.name else law
         return self._of_numbers(asked)
+
+    def _entry_by_entry(self, asked: Asked) -> Compound | None:
+        """A mean or a spread of a short vector that has no law of its own."""
+        vector, target = asked.quantities[0], asked.targets[0].unplaced()
+        size, variables = asked.values(vector.rows), asked.random(vector)
+        is_alone = len(variables) == 1 and not (asked.events or variables[0].scalar)
+        if not variables or (is_alone and asked.solver.has_marginal(variables[0], asked.seen)):
+            return None
+        is_short = vector.cols == 1 and size.is_Integer and size <= MOST_ENTRIES
+        if not is_short or asked.name not in ("E", "sd", "Var") or asked.extras:
+            return None
+        entries = [t.Index(target, (t.Number(str(at + 1)),)) for at in range(size)]
+
+        def question(name: str, *targets: t.Node) -> t.Node:
+            conditions = tuple(node.unplaced() for node in asked.conditions)
+            return t.Call(name, (t.Given(targets, conditions),) if conditions else targets)
+
+        if asked.name == "Var":
+            places = [sorted({i, j}) for i in range(size) for j in range(size)]
+            cells = [question(("Var", "Cov")[len(p) - 1], *(entries[k] for k in p)) for p in places]
+            rows = [t.Group("[]", tuple(cells[at : at + size])) for at in range(0, size**2, size)]
+        else:
+            cells = rows = [question(asked.name, entry) for entry in entries]
+        values = {cell: self.value(self.result(cell)[1]) for cell in dict.fromkeys(cells)}
+        matrix = ImmutableMatrix(size, len(cells) // size, [values[cell] for cell in cells])
+        return Compound(t.Group("[]", tuple(rows)), matrix)
 
     def _of_numbers(self, asked: Asked) -> Handed | Summary:
         try:
@@ -126,8 +154,7 @@ def _joint(asked: Asked) -> Joint:
         raise UndecidedError(
             "In a model of vectors, a joint law is of whole variables that are not seen."
         )
-    ordered = asked.solver.order([v for v in asked.network.variables.values() if v in wanted])[::-1]
-    links = ((variable, asked.seen | set(ordered[:at])) for at, variable in enumerate(ordered))
+    links = asked.solver.links(wanted, asked.seen)
     return Joint(tuple(asked.solver.marginal(*link) for link in links))
 
 
