@@ -12,7 +12,7 @@ from symbayes.algebra.product import depends
 from symbayes.algebra.separation import Separator
 from symbayes.algebra.solving import invert, slope_sign
 from symbayes.algebra.tidy import simplified
-from symbayes.special import Indicator, extreme, substitute
+from symbayes.special import Indicator, extreme, power, substitute
 
 
 class Support(NamedTuple):
@@ -154,6 +154,8 @@ def _as_bound(condition: Condition, x: Symbol, facts: Facts) -> Condition | None
         if abs(way) < 2:
             return None
         edge = -terms.get(S.One, S.Zero) / terms[x]
+    elif roots := [p for p in margin.atoms(sympy.Pow) if _is_root(p, x)]:
+        return _bound_on_root(condition, roots[0], x, facts) if len(roots) == 1 else None
     elif _is_smooth(margin, x, facts) and (way := slope_sign(margin, x, facts)):
         edge = invert(margin, x, S.Zero, facts)
         if edge is None or not _is_reached(margin, x, edge, facts):
@@ -186,11 +188,30 @@ def _is_reached(margin: Expr, x: Symbol, edge: Expr, facts: Facts) -> bool:
         if depends(part, (x,))
     )
     is_defined = not edge.has(S.ComplexInfinity, S.NaN, S.ImaginaryUnit, S.Infinity)
-    return (
-        is_defined
-        and all(same_side)
-        and all(facts.is_positive(f.args[0]) for f in edge.atoms(sympy.log))
-    )
+    is_real = all(facts.is_positive(part.args[0]) for part in edge.atoms(sympy.log))
+    return is_defined and is_real and all(same_side)
+
+
+def _is_root(part: Expr, x: Symbol) -> bool:
+    return depends(part.base, (x,)) and not (part.exp.is_Integer or depends(part.exp, (x,)))
+
+
+def _bound_on_root(condition: Condition, root: Expr, x: Symbol, facts: Facts) -> Condition | None:
+    """Squaring solves `sqrt(x) = c` only where c is not negative, so a lower c counts as 0."""
+    z = sympy.Dummy()
+    bound = _as_bound(condition.substitute({root: z}), z, facts)
+    if bound is None or not facts.is_nonnegative(root):
+        return None
+    level = bound.right if bound.left == z else bound.left
+    if not facts.is_nonnegative(level):
+        if not (facts.is_positive(root) and facts.is_positive(root.exp)):
+            return None
+        level = extreme(sympy.Max, S.Zero, level)
+    if depends(level, (x,)) or not (way := facts.sign(root.exp)) or (way < 0 and level == 0):
+        return None
+    sides = root.base, power(level, 1 / root.exp)
+    low, high = sides if (bound.left == z) == (way > 0) else sides[::-1]
+    return _as_bound(Condition(low, bound.sign, high), x, facts)
 
 
 def _on_whole_numbers(bound: Condition, x: Symbol, facts: Facts) -> Condition:

@@ -12,7 +12,7 @@ from symbayes.algebra.kernel import Kernel
 from symbayes.algebra.product import depends
 from symbayes.algebra.solving import solutions
 from symbayes.algebra.support import has_flats, narrow
-from symbayes.errors import UndecidedError
+from symbayes.errors import ModelError, UndecidedError
 from symbayes.special import Indicator, substitute
 
 MOST_WINDOWS = 256
@@ -109,6 +109,13 @@ def between(low: Expr, high: Expr) -> Expr:
     if low.is_infinite:
         return S.Zero if high.is_infinite else high - 1
     return low + 1 if high.is_infinite else (low + high) / 2
+
+
+def require_real(formula: Expr, kernel: Kernel) -> None:
+    roots = (power.base for power in formula.atoms(sympy.Pow) if not power.exp.is_Integer)
+    for inside in (*roots, *(part.args[0] for part in formula.atoms(sympy.log))):
+        if depends(inside, (kernel.variable,)) and not kernel.facts.is_nonnegative(inside):
+            raise ModelError(f"This has no real value where {inside} is negative, as it may be.")
 
 
 def with_indicators(expression: Expr, x: Symbol) -> Expr:

@@ -21,9 +21,9 @@ from symbayes.algebra.rational import size
 from symbayes.algebra.separation import Separator
 from symbayes.algebra.solving import invert
 from symbayes.algebra.tidy import closed_form, reduced, simplified
-from symbayes.errors import ModelError
+from symbayes.errors import ModelError, UndecidedError
 from symbayes.laws.changes import LARGEST_FOR_LIMIT
-from symbayes.laws.events import restricted, windows, with_indicators
+from symbayes.laws.events import require_real, restricted, windows, with_indicators
 from symbayes.laws.integration import accumulated, closed_area
 from symbayes.laws.recognition import recognise
 from symbayes.laws.shapes import shapes_of
@@ -93,7 +93,11 @@ def numeric_integral(function: Expr, kernel: Kernel) -> Guarded:
     terms = []
     for rest, part in _by_windows(function, kernel):
         inner, outer = part.formula.split((part.variable,))
-        value = Guarded(accumulated(rest * inner.formula(), part))
+        try:
+            value = Guarded(accumulated(rest * inner.formula(), part))
+        except UndecidedError:
+            require_real(rest, part)  # which is the likelier cause
+            raise
         terms.append(value.times(closed_form(outer, part.facts), part.facts))
     total = added(terms)
     return total._replace(value=total.value.evalf(FLOAT_DIGITS)) if total.value.is_number else total
@@ -233,12 +237,13 @@ def _multiplied_in(factor: Product, kernel: Kernel) -> Guarded | None:
 
 def _by_falling_factorials(factor: Product, order: int, kernel: Kernel) -> Guarded | None:
     x, terms = kernel.variable, []
-    rest = factor.over(Product({x: S(order)}))
+    rest, high = factor.over(Product({x: S(order)})), kernel.support.high
+    is_cut = bool(high.free_symbols and (match := recognise(kernel)) and match.window)
     for length in range(1, min(order, (kernel.support.size or order + 1) - 1) + 1):
         falling = Product({Gamma(x + 1): S.One, Gamma(x + 1 - length): S.NegativeOne})
-        found = _multiplied_in(
-            rest.times(falling), kernel.on(kernel.support._replace(low=S(length)))
-        )
+        falling = falling.where([Condition(S(length), "<=", high)] * is_cut)  # or it has no terms
+        later = kernel.on(kernel.support._replace(low=S(length)))
+        found = _multiplied_in(rest.times(falling), later)
         if found is None:
             return None
         terms.append(

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from sympy import Abs, Dummy, Expr, Pow, S, Symbol, log
+from sympy import Abs, Dummy, Expr, Pow, S, Symbol
 
 from symbayes.algebra.calculus import derivative
 from symbayes.algebra.facts import Facts
@@ -11,9 +11,9 @@ from symbayes.algebra.product import Product, depends
 from symbayes.algebra.solving import slope_sign, solutions
 from symbayes.algebra.support import Support
 from symbayes.algebra.tidy import reduced, simplified, without_roots
-from symbayes.errors import ModelError, UndecidedError
+from symbayes.errors import UndecidedError
 from symbayes.laws.changes import Change
-from symbayes.laws.events import between
+from symbayes.laws.events import between, require_real
 from symbayes.laws.integration import MOST_POINTS, Area, integrate, total
 from symbayes.laws.law import Law, Source, merged_points, parts_of
 from symbayes.laws.part import Part
@@ -29,7 +29,7 @@ def transformed(law: Law, formula: Expr, new: Symbol, facts: Facts) -> Law:
         if kernel.support.discrete:
             parts += _discrete_parts(kernel, formula, new)
             continue
-        _require_real(formula, kernel)
+        require_real(formula, kernel)
         parts += _continuous_parts(kernel, part.match, Area(Product.of(size, facts)), formula, new)
     return Law(new, merged_points(parts, facts), facts, Source(law, formula))
 
@@ -62,13 +62,6 @@ def _continuous_parts(
         area = Area(total(masses, kernel.outer_facts)) if masses else whole
         parts.append(Part(image, match and match.tidied(kernel.outer_facts), area))
     return parts
-
-
-def _require_real(formula: Expr, kernel: Kernel) -> None:
-    roots = (power.base for power in formula.atoms(Pow) if not power.exp.is_Integer)
-    for inside in (*roots, *(part.args[0] for part in formula.atoms(log))):
-        if depends(inside, (kernel.variable,)) and not kernel.facts.is_nonnegative(inside):
-            raise ModelError(f"This has no real value where {inside} is negative, as it may be.")
 
 
 def _carried_over(match: Match, change: Change, x: Symbol) -> Match:
