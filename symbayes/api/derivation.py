@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from symbayes.api.frozen import Frozen
-from symbayes.notation.derivation import STANDARD, Section, Step, Text, at_detail
+from symbayes.notation.derivation import Section, Step, Text
 from symbayes.notation.tree import Node
 from symbayes.notation.writing import Writer
 
@@ -39,8 +39,6 @@ class Derivation(Frozen):
 
     @cached_property
     def sections(self) -> tuple[Section, ...]:
-        if self._style is None:
-            return at_detail(self._sections, STANDARD)
         return self._publisher.restyled(self._sections)
 
     @property

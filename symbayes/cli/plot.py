@@ -10,7 +10,7 @@ from symbayes.cli.outputs import NO_SOURCES, Sources
 from symbayes.errors import ModelError
 from symbayes.export.files import format_of, write_file
 from symbayes.export.restyling import restyled_chart
-from symbayes.export.subjects import unknowns_of
+from symbayes.export.subjects import suited, unknowns_of
 
 
 def plot(
@@ -48,7 +48,8 @@ def plot(
         counts = [float(size) for size in sizes.replace(",", " ").split()]
     except ValueError:
         raise ModelError(f"--sizes takes numbers such as 10,50,250, not {sizes}.") from None
-    loaded, own = sources.model(model), sources.chosen_style(model)
+    loaded = sources.model(model)
+    own = suited(sources.chosen_style(model), loaded)
     charts = plotting.charts(
         loaded, *questions, priors=priors or (), sizes=counts, draws=draws, seed=seed
     )

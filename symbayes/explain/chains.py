@@ -7,12 +7,13 @@ from sympy import Add, Expr, Float, Piecewise, S, Set
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.rational import size
 from symbayes.algebra.tidy import simplified
+from symbayes.explain.densities import has_integral
 from symbayes.explain.laws import is_simple, joint_statement, law_statement
 from symbayes.inference.joint import JointLaw
 from symbayes.laws.draws import Draws
 from symbayes.laws.law import Law
 from symbayes.notation import tree as t
-from symbayes.notation.composing import extent, factors_of, untinted
+from symbayes.notation.composing import extent, untinted
 from symbayes.notation.derivation import (
     ESSENTIAL,
     Block,
@@ -94,7 +95,7 @@ class Steps:
         if not isinstance(value, Expr) or not value.is_number or value in NOT_FINITE:
             return self.then("=", _with_digits(value, write, digits), reason)
         count = len(self.steps)
-        is_shown = _is_readable(value, write) and (value.is_Rational or not is_rounded(self.last))
+        is_shown = _is_readable(value, write) and (value.is_Integer or not is_rounded(self.last))
         if is_shown and not is_rounded(exact := write(value)):
             self.then("=", exact, reason)
             if _is_numeral(exact):
@@ -109,8 +110,8 @@ class Steps:
 
     def finish(self, answer: Any, write: Writer, reason: str | Text = "") -> list[Block]:
         """The chain, ended on an answer, and when that answer holds."""
-        result, last = Result.of(answer), factors_of(self.last)[-1]
-        if not reason and self.steps and isinstance(last, t.Big) and last.operator == "int":
+        result = Result.of(answer)
+        if not reason and self.steps and has_integral(self.last):
             reason = "integrate"
         if result.value.free_symbols and extent(write(result.value)) > LONGEST_ANSWER:
             words = "The result is a formula that is too long to show; with values, it is a number."

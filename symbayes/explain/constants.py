@@ -1,9 +1,10 @@
-"""Gives names to the numbers in a model that is typed in decimals, so that they go in last.
+"""Gives names to the numbers that would clutter a model's steps, so that they go in last.
 
 Worked with as numbers, `sd=7.5` would run through the steps as 0.00888889 and `sqrt(2/pi)/15`.
 """
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from sympy import Expr
 
@@ -11,77 +12,74 @@ from symbayes.errors import SymbayesError
 from symbayes.inference.arguments import Member
 from symbayes.inference.network import Network
 from symbayes.inference.questions import Evaluator
-from symbayes.inference.standard import Standard
 from symbayes.inference.variable import Variable
 from symbayes.inference.vocabulary import writer_for
 from symbayes.notation import tree as t
 from symbayes.notation.composing import product, written_name
 from symbayes.notation.writing import Writer
 
-_MOST_UNKNOWNS = 2
+_MOST_LAWS = 6
+"""Past this many, a reader could not keep the names apart."""
+
+
+class _Stated(NamedTuple):
+    """A family as it is typed: a variable's whole law, or one component of it."""
+
+    variable: Variable
+    node: t.Law
+    member: Member
 
 
 def with_named_constants(
     evaluator: Evaluator, writer: Writer, questions: Sequence[t.Node] = ()
 ) -> tuple[Evaluator, Writer]:
-    """The same model with names for its constants, if they need them and its posterior has one."""
+    """The same model with names for its constants, if it has data and one of them is awkward."""
     network = evaluator.network
-    members = {v: member for v in network.variables.values() if (member := _plain_member(v))}
-    if not (writer.decimals and any(map(_is_awkward, members.values())) and _is_small(network)):
-        return evaluator, writer
-    if not all(variable in members for variable in network.unknowns):
+    laws = [law for variable in network.variables.values() for law in _stated_laws(variable)]
+    is_needed = any(_is_awkward(law.member, writer.decimals) for law in laws)
+    if not (is_needed and network.data and len(laws) <= _MOST_LAWS):
         return evaluator, writer
     try:
-        named = Evaluator(Network(_Naming(network, members, questions).statements()))
-        knowledge = named.knowledge(Standard(named.network).given)
-        if all(knowledge.law(variable).is_member for variable in named.network.unknowns):
-            return named, writer_for(named.network)
+        named = Network(_Naming(network, laws, questions).statements())
     except SymbayesError:  # the model as it was typed gives the error its place
-        pass
-    return evaluator, writer
+        return evaluator, writer
+    return Evaluator(named), writer_for(named)
 
 
-def _is_small(network: Network) -> bool:
-    """Whether there are few unknowns, and no groups among them."""
-    unknowns = network.unknowns
-    is_flat = not any(variable.is_sample for variable in unknowns)
-    return bool(network.data) and is_flat and len(unknowns) <= _MOST_UNKNOWNS
-
-
-def _plain_member(variable: Variable) -> Member | None:
-    """The continuous family that a variable is declared to have, whole and by its parameters."""
+def _stated_laws(variable: Variable) -> list[_Stated]:
+    """Those that are given by their parameters. A uniform law's are better read as numbers."""
     draft = variable.draft
-    if draft.derived or draft.declaration.clauses or not isinstance(draft.declaration.right, t.Law):
-        return None
-    member = draft.components[0].member if len(draft.components) == 1 else None
-    if not member or None in member.written or variable.support.discrete:
-        return None
-    is_plain = draft.ranges == [()] and not member.family.written_variant
-    return member if is_plain and member.family.name != "Uniform" else None
+    nodes = [node for node in draft.declaration.right.walk() if isinstance(node, t.Law)]
+    if draft.derived or len(nodes) != len(draft.components):
+        return []
+    members = (component.member for component in draft.components)
+    return [
+        _Stated(variable, node, member)
+        for node, member in zip(nodes, members, strict=True)
+        if member and None not in member.written and member.family.name != "Uniform"
+    ]
 
 
 def _has_variance(member: Member) -> bool:
     return "precision" in member.family.spellings and "variance" in member.family.parameters
 
 
-def _is_awkward(member: Member) -> bool:
+def _is_awkward(member: Member, among_decimals: bool = True) -> bool:
     if _has_variance(member):
         return bool(member.parameters[1].as_coeff_Mul()[0] != 1)
-    return any(x.is_Rational and not x.is_Integer for x in member.parameters)
+    return among_decimals and any(x.is_Rational and not x.is_Integer for x in member.parameters)
 
 
 class _Naming:
     """A prior's numbers all get names, and the data's if they are awkward; 0 stays 0."""
 
-    def __init__(
-        self, network: Network, members: dict[Variable, Member], questions: Iterable[t.Node]
-    ) -> None:
-        self.network, self.members = network, members
-        self.taken = set().union(*map(t.names_in, (*network.source, *questions)))
+    def __init__(self, network: Network, laws: list[_Stated], questions: Iterable[t.Node]) -> None:
+        self.network, self.laws = network, laws
+        self.taken = {"n", "p"}.union(*map(t.names_in, (*network.source, *questions)))
         self.values: list[t.Node] = []
 
     def statements(self) -> list[t.Node]:
-        laws = [(v.draft.declaration.right, self._law(v, m)) for v, m in self.members.items()]
+        laws = [(law.node, self._law(law)) for law in self.laws]
 
         def renamed(node: t.Node) -> t.Node:
             found = (new for old, new in laws if node == old and node.span == old.span)
@@ -89,24 +87,37 @@ class _Naming:
 
         return [*self.values, *map(renamed, self.network.source)]
 
-    def _law(self, variable: Variable, member: Member) -> t.Node:
-        family, is_prior = member.family, variable in self.network.unknowns
+    def _level(self, variable: Variable) -> str:
+        if variable not in self.network.unknowns:
+            return "data"
+        return "groups" if variable.is_sample else "prior"
+
+    def _ending(self, law: _Stated) -> str:
+        """A number among laws that are alike, and a 0 for a prior whose letters others need."""
+        level, family = self._level(law.variable), law.member.family
+        kin = [other for other in self.laws if other.member.family is family]
+        alike = [other for other in kin if self._level(other.variable) == level]
+        if len(alike) > 1:
+            return f"_{1 + [other is law for other in alike].index(True)}"
+        has_groups = any(self._level(other.variable) == "groups" for other in kin)
+        return "_0" * (level == "prior" and (has_groups or _has_variance(law.member)))
+
+    def _law(self, law: _Stated) -> t.Node:
+        member, is_prior = law.member, self._level(law.variable) != "data"
         if not is_prior and not _is_awkward(member):
-            return variable.draft.declaration.right
+            return law.node
+        family, ending = member.family, self._ending(law)
         letters = list(family.letters)
-        if _has_variance(member) and (not is_prior or "tau" in self.taken):
+        if _has_variance(member) and (not is_prior or "tau" in self.network.scope.places):
             letters[1] = "sigma^2"
-        peers = self.network.unknowns if is_prior else self.network.data
-        alike = [v for v in peers if v.law.name == variable.law.name]
-        usual = "_0" if is_prior and _has_variance(member) else ""
-        ending = f"_{alike.index(variable) + 1}" if len(alike) > 1 else usual
         arguments = [node for node in member.written if node]
         for at, (letter, value) in enumerate(zip(letters, member.parameters, strict=True)):
             if value.is_Rational and value != 0:
                 arguments[at] = self._named(letter, ending, arguments[at])
             elif at == 1 and is_prior and _has_variance(member) and _is_awkward(member):
                 arguments[at] = self._counted(value, ending) or arguments[at]
-        return t.Law(family.name, tuple(map(t.Keyword, family.parameters, arguments)))
+        keywords = map(t.Keyword, family.parameters, arguments)
+        return t.Law(family.name, (*keywords, *family.written_variant))
 
     def _counted(self, variance: Expr, ending: str) -> t.Node | None:
         """A multiple of an unknown variance, as `sigma^2/kappa` or `1/(kappa tau)`."""

@@ -158,7 +158,8 @@ class Task:
         if subject in known:
             return known[subject], []
         member = law.only and law.only.member
-        if not member or is_square(member):
+        is_numeric = member and all(x.is_number for x in member.parameters)
+        if not member or (is_square(member) and not is_numeric):
             return Named(law, {}, self.write), []
         short = tuple(self._short_parameters(variable, member))
         if short == member.parameters:
@@ -173,7 +174,8 @@ class Task:
         if is_posterior := self.knowledge.informs(variable):
             fresh = names.of_posterior(subject, variable, family)
         else:
-            fresh = [names.plain((subject, letter), letter) for letter in family.letters]
+            choose = names.numbered if self.asked.conditions else names.plain
+            fresh = [choose((subject, letter), letter) for letter in family.letters]
         for own, value, name in zip(family.symbols, member.parameters, fresh, strict=True):
             is_bound = own in family.support.ends and value.is_number
             is_data = is_posterior and any(value == seen.symbol for seen in self.knowledge.seen)

@@ -26,9 +26,7 @@ _MEANINGS = {
     "BetaCdf": ("z a b", "the Beta distribution function"),
     "BetaQuantile": ("q a b", "the quantile function of the Beta distribution"),
     "GammaCdf": ("z a", "the distribution function of the Gamma distribution with rate 1"),
-    "GammaSf": ("z a", "the upper tail of the Gamma distribution with rate 1"),
     "GammaQuantile": ("q a", "the quantile function of the Gamma distribution with rate 1"),
-    "GammaUpperQuantile": ("q a", "the inverse of the Gamma distribution's upper tail, at rate 1"),
     "StudentCdf": ("z nu", "the distribution function of Student's t"),
     "StudentQuantile": ("q nu", "the quantile function of Student's t"),
 }

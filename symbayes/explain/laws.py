@@ -8,15 +8,14 @@ from sympy import Add, Expr, Pow, Rational, S
 from symbayes.algebra.conditions import all_of
 from symbayes.algebra.rational import size
 from symbayes.algebra.support import Support
-from symbayes.explain.densities import formula_of, kernel_of
+from symbayes.explain.densities import formula_of, has_one_measure, kernel_of, part_density
 from symbayes.families import Family
 from symbayes.inference.joint import JointLaw
-from symbayes.inference.summaries import density_of
 from symbayes.laws.law import Law
 from symbayes.laws.part import Part
 from symbayes.laws.recognition import Match
 from symbayes.notation import tree as t
-from symbayes.notation.composing import given, holds, product, summed
+from symbayes.notation.composing import call, given, holds, product, summed
 from symbayes.notation.numerals import LARGEST_SIMPLE, SHOWN_DIGITS, decimal, equation, is_rounded
 from symbayes.notation.writing import Writer
 from symbayes.special.tails import Quantile, Tail
@@ -43,8 +42,8 @@ def compact(value: Expr, write: Writer) -> t.Node:
         return write(value)
     is_long = size(value) > LONGEST_PARAMETER
     is_long = is_long or (write.brief and (value.has(Add, Tail, Quantile) or not is_simple(value)))
-    if not is_long and write.brief and write.decimals and _is_fraction(value, write(value)):
-        is_long = value.q > _LARGEST_FAMILIAR
+    if not is_long and write.brief and _is_fraction(value, write(value)):
+        is_long = value.q > _LARGEST_FAMILIAR if write.decimals else abs(value.p) > value.q > 99
     return decimal(value, SHOWN_DIGITS) if is_long else write(value)
 
 
@@ -109,21 +108,52 @@ def is_named(law: Law) -> bool:
     return law.is_proper and all(part.member or part.support.is_point for part in law.parts)
 
 
+def has_a_name(part: Part) -> bool:
+    """A law that is a family's only after both a change of variable and a truncation has none."""
+    return part.match is not None and not (part.match.change and part.match.window)
+
+
 def law_statement(subject: t.Node, law: Law, write: Writer) -> t.Node:
-    """`subject ~ Beta(a, b)`, with its range if it is truncated; or `p(subject) = ...`."""
+    """`subject ~ Beta(a, b)`, with its range if it is truncated; or `p(subject) = ...`.
+
+    Where the subject is a formula and the law's own name for it shows, that name is defined.
+    """
+    statement, name = _statement(subject, law, write), write(law.variable)
+    target = subject.targets[0] if isinstance(subject, t.Given) else subject
+    is_formula = not isinstance(target, t.Name | t.Index) and name not in subject.walk()
+    if not (is_formula and name in statement.walk()):
+        return statement
+    named = _statement(about(subject, name), law, write)
+    return t.Clauses((*t.clauses(named), t.relate(name, "=", target)))
+
+
+def _statement(subject: t.Node, law: Law, write: Writer) -> t.Node:
     x, part, label = law.variable, law.only, density_label(subject)
     if is_named(law):
         return t.relate(subject, "~", named_law(law, write))
+    if part is None and law.is_proper and law.is_closed and has_one_measure(law):
+        return equation(label, _term_by_term(law, write.but(focus=x)))
     if part is None:
         sign = "=" if law.is_proper else "propto"
-        return t.relate(label, sign, write.but(focus=x)(density_of(law)))
-    if part.match and law.is_proper:
+        return t.relate(label, sign, write.but(focus=x)(law.density()))
+    if part.match and has_a_name(part) and law.is_proper:
         return match_statement(subject, part, part.match, write)
     if law.is_proper and part.area.is_closed:
         formula = formula_of(part.normal.formula, part.normal.facts, write.but(focus=x))
         return with_support(equation(label, formula), x, part.support, write)
     kernel = kernel_of(part.kernel.formula, x, write)
     return with_support(t.relate(label, "propto", kernel), x, part.support, write)
+
+
+def _term_by_term(law: Law, write: Writer) -> t.Node:
+    """Each component's weight and density, with an indicator of where it lies."""
+    terms = []
+    for part, weight in zip(law.parts, law.weights, strict=True):
+        conditions = part.support.conditions(law.variable)
+        inside = call("I", write(all_of(conditions))) if conditions else t.ONE
+        density = product([part_density(part, write), inside])
+        terms.append(product([compact(weight, write), density], dotted=True))
+    return summed(terms)
 
 
 def joint_statement(subject: t.Node, law: JointLaw, write: Writer) -> t.Node:

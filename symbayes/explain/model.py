@@ -134,7 +134,16 @@ def _stated_law(setting: Setting, variable: Variable) -> t.Node:
             return _member_law(setting, members.pop(0), role)
         return node.map(respelled)
 
-    return respelled(variable.draft.declaration.right.unplaced())
+    return _elided(respelled(variable.draft.declaration.right.unplaced()))
+
+
+def _elided(node: t.Node) -> t.Node:
+    """With dots for the middle of a long list, table or mixture."""
+    parts = tuple(node.children())
+    if not isinstance(node, t.Group | t.Sum) or len(parts) <= LONGEST_LIST:
+        return node.map(_elided)
+    kept = (*parts[: 5 if isinstance(node, t.Group) else 2], t.Dots(), parts[-1])
+    return t.Group(node.brackets, kept) if isinstance(node, t.Group) else t.Sum(kept)
 
 
 def _is_typed_as(member: Member, law: t.Law) -> bool:
@@ -164,7 +173,7 @@ def _density_line(setting: Setting, variable: Variable) -> t.Node | None:
     if draft.ranges != [()] and law.only and not variable.parents:
         line = t.relate(label, "propto", kernel_of(law.only.kernel.formula, x, setting.write))
     else:
-        line = t.relate(label, "=", setting.density(variable))
+        line = t.relate(label, "=", _elided(setting.density(variable)))
     return with_support(line, x, law.hull, setting.write)
 
 
@@ -190,9 +199,7 @@ def _as_vector(node: t.Node) -> t.Node:
     """A list in round brackets, with dots for the middle of a long one."""
     if not isinstance(node, t.Group) or len(node.items) == 1:
         return node.unplaced()
-    items = node.items
-    kept = items if len(items) <= LONGEST_LIST else (*items[:5], t.Dots(), items[-1])
-    return t.Group("()", kept).unplaced()
+    return _elided(t.Group("()", node.items)).unplaced()
 
 
 def _statistic(setting: Setting, node: t.Node) -> t.Node:

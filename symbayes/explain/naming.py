@@ -95,6 +95,8 @@ class Names:
                 base, k = parameter.as_base_exp()
                 if is_a_name(parameter) and base.name not in variable.parents:
                     stems[at] = f"{base.name}^2" if k == 2 else base.name
+        if variable.index and "variance" in family.parameters:
+            stems = ["m", "v"]  # mu_j would seem to be an item of the groups' own mu
         marks = (f"_{variable.index or self._mark}",)
         return [self._fresh((subject, family, at), stem, marks) for at, stem in enumerate(stems)]
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from symbayes.errors import SymbayesError, UndecidedError
 from symbayes.explain.constants import with_named_constants
 from symbayes.explain.distributions.conjugacy import conjugacy_sections
+from symbayes.explain.distributions.factors import Factors
 from symbayes.explain.distributions.priors import prior_section
 from symbayes.explain.explainer import Explainer
 from symbayes.explain.glossary import with_glossary
@@ -75,6 +76,8 @@ def _several_unknowns(setting: Setting) -> Iterator[tuple[Text, t.Node]]:
     names = [written_name(variable.symbol.name) for variable in setting.network.unknowns]
     laws = [setting.try_answer(given(name, data)) for name in names]
     named = [name for name, law in zip(names, laws, strict=True) if law and is_named(law)]
+    if len(named) < len(names) and _is_linear(setting):
+        named = names
     if len(named) < len(names):
         wholes = [written_name(variable.name) for variable in setting.network.unknowns]
         for at, name in enumerate(names):
@@ -82,6 +85,15 @@ def _several_unknowns(setting: Setting) -> Iterator[tuple[Text, t.Node]]:
             yield text("The full conditional of {}", name), given(name, others)
     for name in named:
         yield text("The distribution of {}", name), given(name, data)
+
+
+def _is_linear(setting: Setting) -> bool:
+    from symbayes.explain.distributions.linear import quadratic
+
+    knowledge = setting.evaluator.knowledge(setting.standard.given)
+    unknowns = setting.network.unknowns
+    is_small = len(unknowns) <= 3 and not any(variable.is_sample for variable in unknowns)
+    return is_small and bool(quadratic(Factors(setting, unknowns, knowledge)))
 
 
 def explain_stages(stages: Sequence[tuple[Evaluator, Writer]]) -> Report:

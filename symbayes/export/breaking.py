@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 from symbayes.export.measure import fits, measure
 from symbayes.notation import tree as t
-from symbayes.notation.composing import factors_of
+from symbayes.notation.composing import factors_of, untinted
 from symbayes.notation.latex import LatexPrinter
-from symbayes.notation.printer import bare
 
 INDENT = r"\qquad "
 _RELATION, _TERM, _COMMA, _FACTOR = _MARKS = "\ue001\ue002\ue003\ue004"
@@ -34,7 +33,7 @@ class _Marking(LatexPrinter):
         return text if name == "|" else (_TERM if name in "+-" else _RELATION) + text
 
     def between(self, left: t.Node, right: t.Node, dotted: bool) -> str:
-        is_coefficient = isinstance(bare(left), t.Number | t.Name) and not dotted
+        is_coefficient = isinstance(untinted(left), t.Number | t.Name) and not dotted
         return _FACTOR * (not is_coefficient) + super().between(left, right, dotted)
 
     def print_clauses(self, node: t.Clauses) -> str:

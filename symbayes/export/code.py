@@ -18,7 +18,6 @@ from symbayes.export.languages import PYTHON, Language, R
 from symbayes.export.logspace import LogSpace
 from symbayes.export.results import Result, claim, comment, exported
 from symbayes.inference.questions import Evaluator
-from symbayes.inference.summaries import density_of
 from symbayes.laws.law import Law
 from symbayes.multivariate import has_vectors
 from symbayes.notation import tree as t
@@ -76,7 +75,7 @@ class File:
             first, facts, is_density = [answer.variable], answer.facts, True
             if not answer.is_proper:
                 raise ModelError(f"{comment(about)} is improper, so it has no density.")
-            answer, about = density_of(answer), t.Call("p", (about,))
+            answer, about = answer.density(), t.Call("p", (about,))
         if not isinstance(answer, Expr | sympy.Interval):
             raise UndecidedError(f"{comment(about)} is not one number or one interval.")
         space = LogSpace()

@@ -51,9 +51,7 @@ _KINDS = {
     for token in tokens.split()
 }
 _COLOURS = (r"\prior", r"\data")
-_MOST_WIDTHS = _table(
-    {0.24: r"\frac \, \text \mathrm \mathit", 0.7: r"\operatorname \boxed \left \right"}
-)
+_MOST_WIDTHS = _table({0.24: r"\frac \,", 0.7: r"\operatorname \boxed \left \right"})
 _LOW = r"a c e g m n o p q r s u v w x y z , . \alpha \eta \mu \nu \pi \sigma \tau \cdot"
 _DEEP = r"f g j p q y Q , ; ( ) [ ] / | + - \beta \gamma \eta \mu \rho \phi \psi \xi \mid \{ \}"
 _WORDS = r"\exp \log \sin \sinh \cos \cosh \tan \tanh \arctan \max \min \lim \det"

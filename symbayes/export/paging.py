@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from symbayes.export.typesetting import Typesetter
-from symbayes.notation.derivation import Block, Chain, Display, Prose, Section, Step, Table
+from symbayes.notation.derivation import Block, Chain, Display, Prose, Section, Table, overall_sign
 
 _AROUND_DISPLAY = 1.5  # TeX shrinks the space around a display where it must
 _TABLE_ROW, _HEADING = 1.5, 2.6
@@ -110,13 +110,6 @@ def _page(blocks: list[Block], pieces: list[_Piece]) -> tuple[Block, ...]:
     for piece in pieces:
         parts.setdefault(piece.block, []).append(piece.part)
     return tuple(_stretch(blocks[at], found[0], found[-1] + 1) for at, found in parts.items())
-
-
-def overall_sign(steps: Iterable[Step]) -> str:
-    """The sign that holds between a chain's left side and the last of these steps."""
-    signs = [step.relation for step in steps]
-    weaker = (sign for sign in ("propto", "->", *signs, "approx") if sign in signs)
-    return next((sign for sign in weaker if sign != "="), "=")
 
 
 def _stretch(block: Block, start: int, end: int) -> Block:

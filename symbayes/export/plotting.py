@@ -27,6 +27,8 @@ from symbayes.notation.text_reader import read_statements
 from symbayes.notation.unicode import unicode
 
 MOST_CURVES, MOST_SIZES, MOST_DRAWS = 12, 200, 10**7
+MOST_UNASKED = 6
+"""Figures of unknowns, and of questions, that a deck shows unasked."""
 _COLOURS = ("prior", "data", "green", "purple", "orange", "sky", "posterior")
 _DASHES = ("solid", "dashed", "dashdotted", "dotted")
 _SUMMARIES = {"E": "mean", "sd": "sd", "Var": "variance", "median": "median", "mode": "mode"}
@@ -82,15 +84,27 @@ def standard_charts(model: Model, questions: Sequence[t.Node]) -> list[Chart]:
     regions = [q for q in questions if isinstance(q, t.Call) and q.name in ("interval", "hpd")]
     others = [[q] for q in questions if q not in regions and _is_worth_drawing(model, q)]
     found = []
-    groups: list[Sequence[t.Node]] = [*others, *[regions] * bool(regions)]
+    groups: list[Sequence[t.Node]] = [
+        *others[:MOST_UNASKED],
+        *[regions[:MOST_UNASKED]] * bool(regions),
+    ]
     if model.standard.given or not groups:
-        groups.insert(0, ())
+        groups.insert(0, _unknowns_to_draw(model, questions))
     for asked in groups:
         try:
             found += charts(model, *asked)
         except SymbayesError:
             continue
     return list(dict.fromkeys(found))
+
+
+def _unknowns_to_draw(model: Model, questions: Sequence[t.Node]) -> Sequence[t.Node]:
+    """Of many unknowns, a few: those that the questions name, or else the first. None is all."""
+    subjects, named = posteriors(model), {x for q in questions for x in t.names_in(q)}
+    if len(subjects) <= MOST_UNASKED:
+        return ()
+    asked = [subject for subject in subjects if t.names_in(target_of(subject)) & named]
+    return (asked or subjects)[:MOST_UNASKED]
 
 
 def _is_worth_drawing(model: Model, question: t.Node) -> bool:

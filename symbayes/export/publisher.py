@@ -14,7 +14,7 @@ from symbayes.export.files import format_of, write_files
 from symbayes.export.style import Style, read_settings
 from symbayes.export.subjects import gives_numbers, suited, unknowns_of
 from symbayes.notation import tree as t
-from symbayes.notation.derivation import Chain, Display, Prose, Section, at_detail
+from symbayes.notation.derivation import Chain, Display, Prose, Section, at_detail, overall_sign
 
 DOCUMENTS = ("tex", "md", "qmd", "html", "pdf", "svg", "json", "txt")
 DECKS = ("tex", "qmd", "pdf")
@@ -29,10 +29,11 @@ class Publisher:
         self, derivation: Derivation, model: Any, questions: Sequence[t.Node], style: Style | None
     ) -> None:
         self.derivation, self.model, self.questions = derivation, model, questions
-        self.style = suited(style, model) if style else Style()
+        self.chosen = style or Style()
+        self.style = suited(self.chosen, model)
 
     def style_with(self, file: str | os.PathLike[str] | None, changes: Mapping[str, Any]) -> Style:
-        return (self.style if file is None else read_settings(Path(file))).but(changes)
+        return (self.chosen if file is None else read_settings(Path(file))).but(changes)
 
     def restyled(self, sections: Sequence[Section]) -> tuple[Section, ...]:
         shown = at_detail(sections, self.style.level)
@@ -197,8 +198,6 @@ def _subject(block: Chain | Display) -> t.Node:
 
 def _result(sections: Sequence[Section], question: t.Node | None = None) -> t.Node:
     """The last section's boxed statement, or else the end of its chain about the question."""
-    from symbayes.export.paging import overall_sign
-
     blocks = [b for b in sections[-1].blocks if isinstance(b, Chain | Display)]
     boxed = [b for b in blocks if isinstance(b, Display) and b.boxed]
     chains = [b for b in blocks if isinstance(b, Chain)]

@@ -8,11 +8,10 @@ from symbayes.errors import ModelError, SymbayesError
 from symbayes.export.charts import Chart
 from symbayes.export.style import Style
 from symbayes.notation import tree as t
-from symbayes.notation.composing import factors_of
+from symbayes.notation.composing import HALF, factors_of, fraction, product, terms_of, untinted
 from symbayes.notation.derivation import Block, Chain, Display, Prose, Section, Table, Text
 from symbayes.notation.meaning import Meaning
 from symbayes.notation.numerals import decimal
-from symbayes.notation.printer import bare
 from symbayes.notation.writing import Writer
 
 _RATE_AT = {"Gamma": 1, "Exponential": 0, "Exp": 0}
@@ -114,7 +113,7 @@ class Notation:
         self.style = style
         self.unknowns = set(unknowns)
         self.conventions: dict[str, Text] = {}
-        self.letters = {style.density, style.parameter_density} - {"same", "p"}
+        self.letters = {style.density, style.parameter_density} - {"auto", "same", "p"}
         if taken := self.letters & self.unknowns:
             raise ModelError(f"{min(taken)} is a variable here, so it cannot name a density.")
 
@@ -154,7 +153,7 @@ class Notation:
         targets = subject.targets if isinstance(subject, t.Given) else (subject,)
         is_of_unknown = any(t.names_in(target) & self.unknowns for target in targets)
         own = self.style.parameter_density
-        return own if is_of_unknown and own != "same" else self.style.density
+        return own if is_of_unknown and own != "same" else self.style.density.replace("auto", "p")
 
     def _converted(
         self, law: t.Law, at: int, noun: str, change: Callable[[t.Node], t.Node]
@@ -176,7 +175,7 @@ def reciprocal(node: t.Node) -> t.Node:
         case t.Tinted():
             return _under_colour(node, reciprocal)
         case t.Fraction(top, bottom):
-            return bottom if bare(top) == t.ONE else t.Fraction(bottom, top)
+            return bottom if untinted(top) == t.ONE else t.Fraction(bottom, top)
         case t.Number(_, False) if (value := 1 / Meaning()(node)).is_Integer:
             return Writer()(value)
     return t.Fraction(t.ONE, node)
@@ -188,20 +187,17 @@ def _root(node: t.Node) -> t.Node:
             return _under_colour(node, _root)
         case t.Power(t.Name() | t.Index() | t.Number() as base, t.TWO):
             return base
-        case t.Number(_, False) if (value := Meaning()(node) ** Meaning()(_HALF)).is_Rational:
+        case t.Number(_, False) if (value := Meaning()(node) ** Meaning()(HALF)).is_Rational:
             return Writer()(value)
         case t.Number(text, True):
             return decimal(
-                Meaning()(node) ** Meaning()(_HALF), len(text.replace(".", "").lstrip("0"))
+                Meaning()(node) ** Meaning()(HALF), len(text.replace(".", "").lstrip("0"))
             )
         case t.Fraction(top, bottom):
             roots = _root(top), _root(bottom)
-            if not all(isinstance(bare(x), t.Call) for x in roots):
+            if not all(isinstance(untinted(x), t.Call) for x in roots):
                 return t.Fraction(*roots)
     return t.Call("sqrt", (node,))
-
-
-_HALF = t.Fraction(t.ONE, t.TWO)
 
 
 def _value(node: t.Node) -> object:
@@ -214,9 +210,7 @@ def _value(node: t.Node) -> object:
 
 def _added(a: t.Node, b: t.Node) -> t.Node:
     """The sum as written, unless terms cancel or numbers add up in it."""
-    terms = tuple(
-        x for part in (a, b) for x in (part.terms if isinstance(part, t.Sum) else (part,))
-    )
+    terms = (*terms_of(a), *terms_of(b))
     written = t.Sum(terms)
     value = _value(written)
     is_shorter = not isinstance(value, t.Node) and len(value.as_ordered_terms()) < len(terms)  # type: ignore[attr-defined]
@@ -236,11 +230,7 @@ def _sides(node: t.Node) -> tuple[list[t.Node], list[t.Node]]:
 
 
 def _quotient(top: list[t.Node], bottom: list[t.Node]) -> t.Node:
-    above, below = (
-        t.Product(tuple(side)) if len(side) > 1 else next(iter(side), t.ONE)
-        for side in (top, bottom)
-    )
-    return t.Fraction(above, below) if bottom else above
+    return fraction(product(top), product(bottom))
 
 
 def _unstacked(node: t.Fraction) -> t.Node:

@@ -12,7 +12,7 @@ SETTINGS_FILE = "symbayes.toml"
 DETAILS = ("brief", "standard", "full")
 CHOICES = {
     "detail": DETAILS,
-    "density": ("p", "f", "pi"),
+    "density": ("auto", "p", "f", "pi"),
     "parameter_density": ("same", "p", "f", "pi"),
     "expectation": ("upright", "italic", "blackboard"),
     "variance": ("Var", "var", "V", "blackboard"),
@@ -28,7 +28,7 @@ class Style(NamedTuple):
     """Each word is one of CHOICES. `symbols` maps a name to the LaTeX that stands for it."""
 
     detail: str = "standard"
-    density: str = "p"
+    density: str = "auto"
     parameter_density: str = "same"
     expectation: str = "upright"
     variance: str = "Var"
@@ -47,7 +47,8 @@ class Style(NamedTuple):
     @property
     def has_usual_notation(self) -> bool:
         """Whether every formula keeps its form; only its symbols may be printed otherwise."""
-        return self._replace(detail="standard", symbols=(), author="", theme="") == Style()
+        plain = self._replace(detail="standard", symbols=(), author="", theme="")
+        return plain in (Style(), Style(density="p"))
 
     @property
     def operators(self) -> dict[str, str]:

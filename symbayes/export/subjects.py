@@ -21,7 +21,13 @@ def unknowns_of(model: Model | None) -> set[str]:
 
 
 def suited(style: Style, model: Model | None) -> Style:
-    """In a model of vectors N takes a covariance, which has neither an sd nor a 1/x."""
+    """The style that a model can have.
+
+    A density is f where p is an unknown. In a model of vectors N takes a covariance, which has
+    neither an sd nor a 1/x.
+    """
+    if style.density == "auto":
+        style = style._replace(density="f" if {"p", "f"} & unknowns_of(model) == {"p"} else "p")
     try:
         _ = model and model.network
     except UndecidedError:

@@ -70,6 +70,7 @@ class Typesetter:
         self.width, self.can_scale = width, can_scale
         self.printer = LatexPrinter(colours, symbols)
         self.inline = LatexPrinter(colours, symbols, inline=True)
+        self._broken: dict[tuple[t.Node, float], list[str]] = {}
 
     def words(self, text: Text) -> str:
         return "".join(
@@ -118,7 +119,9 @@ class Typesetter:
         yield from [Prose(words)] * bool(words)
 
     def lines(self, node: t.Node, width: float) -> list[str]:
-        first, *rest = broken(node, self.printer, width)
+        if (node, width) not in self._broken:  # a slide's formulas are paged before they are set
+            self._broken[node, width] = broken(node, self.printer, width)
+        first, *rest = self._broken[node, width]
         later = (INDENT + self._fitted(line, width - measure(INDENT).width) for line in rest)
         return [self._fitted(first, width), *later]
 

@@ -104,8 +104,13 @@ def _thinned(block: Block, level: int) -> Block:
 
 
 def _taking_in(step: Step, skipped: list[Step]) -> Step:
-    """A step that follows from the line before some others: the weakest of their signs holds."""
-    signs = {other.relation for other in (*skipped, step)}
-    relation = next((sign for sign in ("propto", "approx") if sign in signs), step.relation)
+    """A step that follows from the line before some others."""
     reason = step.reason or next((other.reason for other in skipped if other.reason), ())
-    return step._replace(relation=relation, reason=reason)
+    return step._replace(relation=overall_sign((*skipped, step)), reason=reason)
+
+
+def overall_sign(steps: Iterable[Step]) -> str:
+    """The sign that holds across these steps: the weakest of theirs."""
+    signs = [step.relation for step in steps]
+    weaker = (sign for sign in ("propto", "->", *signs) if sign in signs)
+    return next((sign for sign in weaker if sign != "="), "=")

@@ -6,8 +6,17 @@ from functools import cached_property
 from types import MappingProxyType
 
 from symbayes.notation import tree as t
+from symbayes.notation.composing import untinted
 from symbayes.notation.names import GREEK, name_parts
-from symbayes.notation.printer import Binding, Printer, bare, is_of_a_variable, leading, shortened
+from symbayes.notation.printer import (
+    Binding,
+    Printer,
+    is_of_a_variable,
+    leading,
+    matrix_rows,
+    shortened,
+    subscripted,
+)
 
 SIGNS = {
     "+": "+", "-": "-", ",": ", ", "|": r" \mid ", "=": " = ", "!=": r" \neq ", "<": " < ",
@@ -35,13 +44,6 @@ def escape(words: str) -> str:
     return words.translate(_ESCAPES)
 
 
-def _rows(group: t.Group) -> list[tuple[t.Node, ...]]:
-    """The rows of a matrix, which is a list of lists; none for any other group."""
-    rows = [row for row in group.items if not isinstance(row, t.Dots)]
-    is_matrix = all(isinstance(row, t.Group) and row.brackets == "[]" for row in (group, *rows))
-    return [tuple(row.children()) for row in group.items] if is_matrix and rows else []
-
-
 def _is_word(node: t.Node) -> bool:
     """Whether a factor is a name of several Latin letters, which would run into its neighbour."""
     match node:
@@ -61,7 +63,7 @@ def _is_tall(node: t.Node) -> bool:
             return True
         case t.Power(base, _):
             return _is_tall(base)
-        case t.Group() if _rows(node):
+        case t.Group() if matrix_rows(node):
             return True
     return any(map(_is_tall, node.children()))
 
@@ -110,15 +112,15 @@ class LatexPrinter(Printer):
         return super().binding(node)
 
     def last_factor(self, node: t.Node) -> str:
-        is_slashed = self.inline and isinstance(bare(node), t.Fraction)
+        is_slashed = self.inline and isinstance(untinted(node), t.Fraction)
         return self.bracket(node) if is_slashed else super().last_factor(node)
 
     def between(self, left: t.Node, right: t.Node, dotted: bool) -> str:
-        left, first = bare(left), leading(right)
+        left, first = untinted(left), leading(right)
         while isinstance(left, t.Product):
-            left = bare(left.factors[-1])
+            left = untinted(left.factors[-1])
         if isinstance(left, t.Labelled):
-            left = bare(left.body)
+            left = untinted(left.body)
         is_fraction = isinstance(first, t.Fraction)
         if dotted or (is_fraction and isinstance(left, t.Number | t.Fraction)):
             return r" \cdot "
@@ -193,7 +195,7 @@ class LatexPrinter(Printer):
         match node.name, node.arguments:
             case "exp", (x,):
                 return r"\exp" + self.fence(r"\{", self(x), r"\}", x)
-            case "log", (x,) if self._follows_log(bare(x)):
+            case "log", (x,) if self._follows_log(untinted(x)):
                 return rf"\log {self(x)}"
             case "log", (x,):
                 return r"\log" + self.bracket(x)
@@ -211,12 +213,12 @@ class LatexPrinter(Printer):
                 return self.operand(x, Binding.ATOM) + "!"
             case "mean", (t.Name(name),):
                 return self.print_name(t.Name(name.rstrip("'") + "_bar"))
-            case "besseli", (order, x):
-                return "I" + _script("_", self._small(order)) + self.bracket(x)
-            case "BetaCdf", (x, *shapes):
-                return "I" + _script("_", self._small(x)) + self._arguments(tuple(shapes))
             case "NormalQuantile", _:
                 return r"\Phi^{-1}" + self._arguments(node.arguments)
+        if form := subscripted(node):
+            lowered = self._small(form.lowered).replace(r",\ ", ", ")
+            name = form.letter + "^{-1}" * form.is_inverse + _script("_", lowered)
+            return name + self._arguments(form.arguments)
         own = self.symbols.get(f"{node.name}()") or _FUNCTIONS.get(node.name)
         return (own or _operator(node.name)) + self._arguments(node.arguments)
 
@@ -240,7 +242,7 @@ class LatexPrinter(Printer):
         return r", \quad ".join(map(self, node.parts))
 
     def print_group(self, node: t.Group) -> str:
-        if rows := _rows(node):
+        if rows := matrix_rows(node):
             body = r" \\ ".join(" & ".join(map(self, row)) or r"\vdots" for row in rows)
             if self.inline:
                 return rf"\left(\begin{{smallmatrix}} {body} \end{{smallmatrix}}\right)"

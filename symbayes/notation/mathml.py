@@ -3,13 +3,22 @@
 from html import escape
 
 from symbayes.notation import tree as t
+from symbayes.notation.composing import untinted
 from symbayes.notation.names import GREEK, name_parts
-from symbayes.notation.printer import Binding, Printer, bare, leading, shortened
+from symbayes.notation.printer import (
+    Binding,
+    Printer,
+    is_of_a_variable,
+    leading,
+    matrix_rows,
+    shortened,
+    subscripted,
+)
 from symbayes.notation.unicode import SIGNS
 
 _FUNCTIONS = {"Gamma": "Γ", "digamma": "ψ", "trigamma": "ψ′", "Phi": "Φ", "information": "J"}
 _OPERATORS = {"sum": "∑", "prod": "∏", "int": "∫"}
-_ACCENTS = {"new": "~", "tilde": "~", "hat": "^", "bar": "¯"}
+_ACCENTS = {"new": "~", "hat": "^", "bar": "¯"}
 _THIN = '<mspace width="0.17em"></mspace>'
 
 
@@ -57,9 +66,9 @@ class MathmlPrinter(Printer):
 
     def between(self, left: t.Node, right: t.Node, dotted: bool) -> str:
         is_stacked = isinstance(leading(right), t.Fraction)
-        if dotted or (is_stacked and isinstance(bare(left), t.Number | t.Fraction)):
+        if dotted or (is_stacked and isinstance(untinted(left), t.Number | t.Fraction)):
             return _mo("⋅")
-        is_tight = isinstance(bare(left), t.Name | t.Number) and not isinstance(right, t.Call)
+        is_tight = isinstance(untinted(left), t.Name | t.Number) and not isinstance(right, t.Call)
         return "" if is_tight else _THIN
 
     def print_number(self, node: t.Number) -> str:
@@ -110,6 +119,8 @@ class MathmlPrinter(Printer):
                 return _fence("|", self(x), "|")
             case "floor", (x,):
                 return _fence("⌊", self(x), "⌋")
+            case "ceiling", (x,):
+                return _fence("⌈", self(x), "⌉")
             case "binomial", (n, k):
                 pair = _tag("mfrac", _row(self(n)), _row(self(k)), attributes=' linethickness="0"')
                 return _fence("(", pair, ")")
@@ -117,11 +128,12 @@ class MathmlPrinter(Printer):
                 return _row(self.operand(x, Binding.ATOM), _mo("!"))
             case "mean", (t.Name(name),):
                 return self.print_name(t.Name(name.rstrip("'") + "_bar"))
-            case "besseli" | "BetaCdf", (lowered, *rest):
-                name = _tag("msub", _letters("I"), _row(self(lowered)))
-                return _row(name, _fence("(", self.commas(tuple(rest)), ")"))
             case "NormalQuantile", (x,):
                 return _row(self(t.Power(t.Name("Phi"), t.Neg(t.ONE))), self.bracket(x))
+        if form := subscripted(node):
+            scripts = [_row(self(form.lowered)), *[self(t.Neg(t.ONE))] * form.is_inverse]
+            name = _tag("msubsup" if form.is_inverse else "msub", _letters(form.letter), *scripts)
+            return _row(name, _fence("(", self.commas(form.arguments), ")"))
         return self._applied(_FUNCTIONS.get(node.name, node.name), node.arguments)
 
     def _applied(self, name: str, arguments: tuple[t.Node, ...]) -> str:
@@ -140,6 +152,9 @@ class MathmlPrinter(Printer):
         return (_mo(",") + '<mspace width="1em"></mspace>').join(map(self, node.parts))
 
     def print_group(self, node: t.Group) -> str:
+        if rows := matrix_rows(node):
+            cells = ([_tag("mtd", self(x)) for x in row] or [_tag("mtd", _mo("⋮"))] for row in rows)
+            return _fence("(", _tag("mtable", *(_tag("mtr", *row) for row in cells)), ")")
         return _fence(node.brackets[0], self.commas(node.items), node.brackets[1])
 
     def print_numbers(self, node: t.Numbers) -> str:
@@ -173,6 +188,10 @@ class MathmlPrinter(Printer):
         def raised(text: str) -> str:
             return text if node.order == 1 else _tag("msup", text, _tag("mn", str(node.order)))
 
+        if is_of_a_variable(node):
+            return _tag(
+                "mfrac", *(_row(_letters("d"), self(x)) for x in (node.body, node.variable))
+            )
         partial, variable = _tag("mi", "∂"), self.operand(node.variable, Binding.ATOM)
         sign = _tag("mfrac", raised(partial), _row(partial, raised(_row(variable))))
         return _row(sign, self.operand(node.body, Binding.OPEN))

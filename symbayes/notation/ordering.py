@@ -19,6 +19,7 @@ class _Kind(IntEnum):
     SIZE = auto()
     SYMBOL = auto()
     LOCATION = auto()  # after its weight, as in `kappa mu`
+    ITEM = auto()  # after its coefficient, as in `b x_i`
     BRACKET = auto()
     POWER = auto()
     FUNCTION = auto()
@@ -53,7 +54,9 @@ class Ordering(NamedTuple):
         return sorted(factors, key=lambda factor: self._factor_key(*factor.as_base_exp()))
 
     def term_key(self, term: Expr) -> tuple[Any, ...]:
-        rank, degree = self._rank(term), _degree(term)
+        """A coefficient places its term, so that `a + b x_i` keeps its order."""
+        coefficients = [x for x in Mul.make_args(term) if not (x.is_Symbol and _is_item(x.name))]
+        rank, degree = self._rank(*coefficients) or self._rank(term), _degree(term)
         return not rank, term.is_Rational, rank[:1], len(rank), -degree, rank, _spelling(term)
 
     def _factor_key(self, base: Expr, exponent: Expr) -> tuple[Any, ...]:
@@ -67,13 +70,17 @@ class Ordering(NamedTuple):
         kind = _kind(base, S.One if is_about else exponent)
         offset = abs(_argument(base)) if base.is_Add else 0.0
         place = is_falling, self._rank(base), len(base.args), offset
+        is_item = base.is_Symbol and _is_item(base.name) and exponent.is_Number
+        if is_item and not is_about and kind == _Kind.SYMBOL:
+            kind, is_about = _Kind.ITEM, self.focus is not None and not _is_item(self.focus.name)
         return is_open, is_about, kind, place, _argument(base), _spelling(base)
 
     def _holds_focus(self, x: Expr) -> bool:
         return self.focus is not None and self.focus in x.free_symbols
 
-    def _rank(self, x: Expr) -> tuple[int, ...]:
-        return tuple(sorted(self.order.get(name, len(self.order)) for name in names_of(x)))
+    def _rank(self, *parts: Expr) -> tuple[int, ...]:
+        names = {name for x in parts for name in names_of(x)}
+        return tuple(sorted(self.order.get(name, len(self.order)) for name in names))
 
 
 def is_subtracted(term: Expr) -> bool:
@@ -81,6 +88,10 @@ def is_subtracted(term: Expr) -> bool:
     return bool(
         first.p < 0 if first.is_Rational else first.is_Number and first.is_extended_negative
     )
+
+
+def _is_item(name: str) -> bool:
+    return name.endswith("]")
 
 
 def _degree(term: Expr) -> int:

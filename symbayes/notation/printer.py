@@ -3,11 +3,10 @@
 from abc import ABC, abstractmethod
 from enum import IntEnum
 from itertools import pairwise
+from typing import NamedTuple
 
 from symbayes.notation import tree as t
-from symbayes.notation.composing import untinted as bare
-
-__all__ = ["LONGEST_LIST", "Binding", "Printer", "bare", "is_of_a_variable", "leading", "shortened"]
+from symbayes.notation.composing import untinted
 
 LONGEST_LIST = 12
 
@@ -26,11 +25,11 @@ class Binding(IntEnum):
 
 def leading(node: t.Node) -> t.Node:
     """What a reader meets first in a factor."""
-    node = bare(node)
-    if isinstance(node, t.Power) and isinstance(bare(node.base), t.Number):
-        return bare(node.base)
+    node = untinted(node)
+    if isinstance(node, t.Power) and isinstance(untinted(node.base), t.Number):
+        return untinted(node.base)
     if isinstance(node, t.Call) and node.name == "factorial":
-        return bare(node.arguments[0])
+        return untinted(node.arguments[0])
     return leading(node.factors[0]) if isinstance(node, t.Product) else node
 
 
@@ -38,6 +37,37 @@ def is_of_a_variable(node: t.Derivative) -> bool:
     """Whether a derivative is written as `dx/dy`."""
     body = node.body.base if isinstance(node.body, t.Power) else node.body
     return node.order == 1 and isinstance(body, t.Name)
+
+
+def matrix_rows(group: t.Group) -> list[tuple[t.Node, ...]]:
+    """The rows of a matrix, which is a list of lists; none for any other group."""
+    rows = [row for row in group.items if not isinstance(row, t.Dots)]
+    is_matrix = all(isinstance(row, t.Group) and row.brackets == "[]" for row in (group, *rows))
+    return [tuple(row.children()) for row in group.items] if is_matrix and rows else []
+
+
+class Subscripted(NamedTuple):
+    """A function that is typeset as `I_z(a, b)` is, or as the inverse of such a one."""
+
+    letter: str
+    lowered: t.Node
+    arguments: tuple[t.Node, ...]
+    is_inverse: bool = False
+
+
+def subscripted(call: t.Call) -> Subscripted | None:
+    """A distribution function is an F that names its distribution, so it needs no glossary."""
+    is_inverse = call.name.endswith("Quantile")
+    match call.name, call.arguments:
+        case "besseli" | "BetaCdf", (lowered, *rest):
+            return Subscripted("I", lowered, tuple(rest))
+        case "GammaCdf" | "GammaQuantile", (x, shape):
+            return Subscripted("F", t.Law("Gamma", (shape, t.ONE)), (x,), is_inverse)
+        case "BetaQuantile", (x, *shapes):
+            return Subscripted("F", t.Law("Beta", tuple(shapes)), (x,), is_inverse)
+        case "StudentCdf" | "StudentQuantile", (x, df):
+            return Subscripted("F", t.Index(t.Name("t"), (df,)), (x,), is_inverse)
+    return None
 
 
 def shortened(numbers: t.Numbers) -> t.Group:
@@ -112,7 +142,7 @@ class Printer(ABC):
     def _added(self, term: t.Node) -> str:
         """A coloured run of terms needs no brackets, unless it starts with a minus."""
         match term:
-            case t.Tinted(_, t.Sum((first, *_))) if not isinstance(bare(first), t.Neg):
+            case t.Tinted(_, t.Sum((first, *_))) if not isinstance(untinted(first), t.Neg):
                 return self(term)
         return self.operand(term, Binding.OPEN)
 

@@ -64,12 +64,17 @@ class Quotient:
                 self.number *= S(content) ** way
 
     def _clear_halves(self) -> None:
-        """`1/(a/2 + 1)` is `2/(a + 2)`."""
-        for base, k in list(self.below.items()):
-            is_halved = base.is_Add and denominators(base) - {1} == {2} and k in (1, 2)
-            if is_halved and not any(map(is_quotient, base.args)) and 2 * base not in self.below:
-                self.below[2 * base] = self.below.pop(base)
-                self.number *= 2**k
+        """`1/(a/2 + 1)` is `2/(a + 2)`, and `(b + c/2)/(a/2 + 1)` is `(2 b + c)/(a + 2)`."""
+        gained = 0
+        for base, k in _halved(self.below):
+            self.below[2 * base] = self.below.pop(base)
+            gained += k
+        for base, k in _halved(self.above) if gained else ():
+            if k <= gained:
+                self.above[2 * base] = self.above.pop(base)
+                gained -= k
+        if gained:
+            self.number *= 2**gained
 
     def _take_ratios(self) -> list[tuple[Expr, Expr, Expr]]:
         """`a^k/b^k` is `(a/b)^k`."""
@@ -98,6 +103,16 @@ def _multiply(powers: Powers, base: Expr, exponent: Expr) -> None:
     total = powers.pop(base) + exponent if base in powers else exponent
     if total is not S.Zero:
         powers[base] = total
+
+
+def _halved(side: Powers) -> list[tuple[Expr, int]]:
+    """The plain sums that have halves among their coefficients, with their small exponents."""
+    return [
+        (base, int(k))
+        for base, k in side.items()
+        if base.is_Add and denominators(base) - {1} == {2} and k in (1, 2)
+        if not any(map(is_quotient, base.args)) and 2 * base not in side
+    ]
 
 
 def _is_square(base: Expr) -> bool:

@@ -1,9 +1,9 @@
 """Prints a written tree on one line of a terminal."""
 
 from symbayes.notation import tree as t
-from symbayes.notation.composing import extent
+from symbayes.notation.composing import extent, untinted
 from symbayes.notation.names import GREEK, name_parts
-from symbayes.notation.printer import Binding, Printer, bare, is_of_a_variable, shortened
+from symbayes.notation.printer import Binding, Printer, is_of_a_variable, shortened
 
 SIGNS = {
     "+": " + ", "-": " − ", ",": ", ", "|": " | ", "=": " = ", "!=": " ≠ ", "<": " < ",
@@ -54,20 +54,20 @@ class UnicodePrinter(Printer):
 
     def last_factor(self, node: t.Node) -> str:
         """`a/b · (1/2)`: a short fraction would seem to belong to what stands before it."""
-        inner = bare(node.body if isinstance(node, t.Labelled) else node)
+        inner = untinted(node.body if isinstance(node, t.Labelled) else node)
         is_short = isinstance(inner, t.Fraction) and extent(inner) == 2
         return self.bracket(node) if is_short else super().last_factor(node)
 
     def _is_quotient(self, node: t.Node) -> bool:
-        node = bare(node.body if isinstance(node, t.Labelled) else node)
+        node = untinted(node.body if isinstance(node, t.Labelled) else node)
         if isinstance(node, t.Product):
             return self._is_quotient(node.factors[-1])
         return isinstance(node, t.Fraction)
 
     def between(self, left: t.Node, right: t.Node, dotted: bool) -> str:
-        if dotted or self._is_quotient(left) or isinstance(bare(right), t.Fraction):
+        if dotted or self._is_quotient(left) or isinstance(untinted(right), t.Fraction):
             return " · "
-        left, right = bare(left), bare(right)
+        left, right = untinted(left), untinted(right)
         starts = right.base if isinstance(right, t.Power) else right
         is_short = isinstance(left, t.Number) or self._is_compact(left)
         return "" if is_short and self._is_compact(starts) and starts != t.Name("e") else " "
@@ -111,7 +111,7 @@ class UnicodePrinter(Printer):
 
     def print_fraction(self, node: t.Fraction) -> str:
         top = self.operand(node.numerator, Binding.PRODUCT)
-        if isinstance(bare(node.numerator), t.Product) and " · " in top:
+        if isinstance(untinted(node.numerator), t.Product) and " · " in top:
             top = self.bracket(node.numerator)
         return f"{top}/{self.operand(node.denominator, Binding.POWER)}"
 
@@ -119,7 +119,7 @@ class UnicodePrinter(Printer):
         return self.operand(node.base, Binding.ATOM) + self._raised(node.exponent)
 
     def _raised(self, node: t.Node) -> str:
-        is_letter = isinstance(bare(node), t.Name | t.Index | t.Number)
+        is_letter = isinstance(untinted(node), t.Name | t.Index | t.Number)
         text = self(node)
         return _shifted(text, _RAISED) or (f"^{text}" if is_letter else f"^({text})")
 

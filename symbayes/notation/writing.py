@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import groupby
 from typing import Any
 
@@ -21,6 +21,7 @@ from symbayes.notation.composing import (
     product,
     scaled,
     summed,
+    terms_of,
     tinted,
     written_name,
 )
@@ -28,6 +29,7 @@ from symbayes.notation.conditions import write_condition, write_set
 from symbayes.notation.numerals import LARGEST_SIMPLE, SHOWN_DIGITS, decimal, is_rounded, numeral
 from symbayes.notation.ordering import Ordering, is_subtracted, names_of
 from symbayes.notation.quotients import (
+    Powers,
     Quotient,
     denominators,
     is_negative,
@@ -181,6 +183,11 @@ class Writer:
                 return call("Gamma", self._for_halves(x)._node(x.args[0]))
             case special.BetaSf():
                 return difference(t.ONE, call("BetaCdf", *map(self._node, x.args)))
+            case special.GammaCdf() | special.GammaSf():
+                below = call("GammaCdf", self._multiple(x.args[0]), self._node(x.args[1]))
+                return below if isinstance(x, special.GammaCdf) else difference(t.ONE, below)
+            case special.GammaUpperQuantile():
+                return call("GammaQuantile", self._node(1 - x.args[0]), self._node(x.args[1]))
             case special.Column():
                 return written_name(x.name)
             case special.Polygamma() | sympy.polygamma() if x.args[0] in (0, 1):
@@ -205,6 +212,8 @@ class Writer:
         terms = self._ordering.terms(Add.make_args(x))
         if self.brief and not self.decimals and any(map(_has_long_coefficient, terms)):
             return self.but(decimals=True)._terms(x)
+        if self.decimals and (mixed := self._beside_rounded(terms)):
+            return self.but(shown={**self.shown, **mixed})._terms(x)
         if not self.tinted:
             return summed(map(self._node, terms))
         plain, written = self.but(tinted=False), list[t.Node]()
@@ -215,6 +224,12 @@ class Writer:
             written += [t.Tinted(role, summed(run))] if role and run else run
         return summed(written)
 
+    def _beside_rounded(self, terms: list[Expr]) -> dict[Expr, t.Node]:
+        """Beside a rounded term, a fraction is a decimal too."""
+        fractions = [x for x in terms if x.is_Rational and holds(self._node(x), t.Fraction)]
+        is_mixed = fractions and any(is_rounded(self._node(term)) for term in terms)
+        return {x: decimal(x, SHOWN_DIGITS) for x in fractions} if is_mixed else {}
+
     def _role(self, term: Expr) -> str | None:
         roles = {self.roles.get(name) for name in names_of(term)}
         return roles.pop() if len(roles) == 1 else None
@@ -223,6 +238,14 @@ class Writer:
         """A sum with the factors that all its terms have taken out."""
         shared, rest = (S.One, x) if x in self.shown else shared_factor(self.in_means(x))
         return self._node(rest if shared is S.One else shared * rest)
+
+    def _multiple(self, x: Expr) -> t.Node:
+        """`3 (a + b)`, which SymPy would multiply out."""
+        numbers = {term.as_coeff_Mul()[0] for term in Add.make_args(x)}
+        if not x.is_Add or len(numbers) > 1 or x in self.shown:
+            return self._gathered(x)
+        (number,) = numbers
+        return scaled(self._node(number), self._gathered(x / number))
 
     def _exponent(self, x: Expr) -> t.Node:
         """`-(a + b) x`, but `-1/v (a + b/2)` and `-a/b - c/d`, so that no fractions are stacked."""
@@ -242,11 +265,17 @@ class Writer:
         above, below = [top, *self._side(x.above)], _side_by_side([bottom, *self._side(x.below)])
         ratios: list[t.Node] = [t.Power(self._ratio(a, b), self(k)) for a, b, k in x.ratios]
         if x.root:
-            ratios.insert(0, call("sqrt", t.Fraction(*map(self.kernel, x.root))))
+            ratios.insert(0, call("sqrt", self._under_a_root(*x.root)))
         exponential = self.exponential(x.exponent)
         if ratios or isinstance(exponential, t.Call):
             return product([fraction(_side_by_side(above), below), *ratios, exponential])
         return _quotient([factor for factor in (*above, exponential) if factor != t.ONE], below)
+
+    def _under_a_root(self, above: Powers, below: Powers) -> t.Node:
+        """One fraction, also where a side holds a quotient itself."""
+        if any(map(is_quotient, (*above, *below))):
+            return self._node(Mul(*above) / Mul(*below))
+        return t.Fraction(self.kernel(above), self.kernel(below))
 
     def _ratio(self, above: Expr, below: Expr) -> t.Node:
         if above.is_Rational and below.is_Rational:
@@ -310,7 +339,22 @@ def _with_factorial(body: Expr) -> Expr:
 
 def _side_by_side(factors: list[t.Node]) -> t.Node:
     """A sum sign takes in all that follows it, so it comes last."""
-    return product(sorted(factors, key=lambda factor: isinstance(factor, t.Big)))
+    ordered = sorted(factors, key=lambda factor: isinstance(factor, t.Big))
+    return product(reduce(_with_next, ordered, []))
+
+
+def _with_next(factors: list[t.Node], following: t.Node) -> list[t.Node]:
+    """Products of powers of one base over one sample go under one sign."""
+    match factors[-1:], following:
+        case [t.Big("prod", t.Power(a, j)) as last], t.Big("prod", t.Power(b, k)) if (
+            a == b and last.values()[2:] == following.values()[2:]
+        ):
+            is_falling = isinstance(j, t.Neg) and isinstance(k, t.Neg)
+            j, k = (negated(x) if is_falling else x for x in (j, k))
+            both = summed([*terms_of(j), *terms_of(k)])
+            both = negated(both) if is_falling else both
+            return [*factors[:-1], t.Big("prod", t.Power(a, both), *last.values()[2:])]
+    return [*factors, following]
 
 
 def _quotient(above: list[t.Node], below: t.Node) -> t.Node:
@@ -327,6 +371,6 @@ def _quotient(above: list[t.Node], below: t.Node) -> t.Node:
 
 def _shared_denominator(x: Expr) -> int:
     """The small whole number by which every term of a sum is divided, or 1."""
-    below, *others = denominators(x)
-    is_shared = not others and 1 < below < 10 and not any(map(is_quotient, Add.make_args(x)))
-    return below if is_shared else 1
+    below = max(own := denominators(x))
+    is_shared = min(own) > 1 and below < 10 and all(below % q == 0 for q in own)
+    return below if is_shared and not any(map(is_quotient, Add.make_args(x))) else 1

@@ -234,9 +234,9 @@ def test_a_regression_ends_on_its_joint_law():
     design = np.array([[1, 1], [1, 2], [1, 3]])
     covariance = np.linalg.inv(design.T @ design + np.eye(2) / 100)
     mean = covariance @ design.T @ [2, 4, 7]
-    (line,) = re.findall(r"a, b \| y ~ N(.*)", worked(LINE, "a, b | y").replace("−", "-"))
-    shown = list(map(float, re.findall(r"-?[\d.]+", line)))
-    assert shown == pytest.approx([*mean, *covariance.flat], rel=1e-5)
+    (line,) = re.findall(r"For these data, (.*)\.", worked(LINE, "a, b | y").replace("−", "-"))
+    shown = list(map(float, re.findall(r"(?<= )-?[\d.]+", line)))
+    assert shown == pytest.approx([*mean, *covariance[np.triu_indices(2)]], rel=1e-5)
 
 
 def test_quantiles_have_names_of_their_own():

@@ -10,8 +10,15 @@ from symbayes.algebra.product import Product
 from symbayes.algebra.rational import is_zero, size
 from symbayes.algebra.tidy import simplified
 from symbayes.explain.chains import Steps, reading
-from symbayes.explain.densities import kernel_of, over
-from symbayes.explain.laws import about, family_law, kind_of, law_statement, with_support
+from symbayes.explain.densities import formula_of, kernel_of, over
+from symbayes.explain.laws import (
+    about,
+    family_law,
+    has_a_name,
+    kind_of,
+    law_statement,
+    with_support,
+)
 from symbayes.explain.naming import Named
 from symbayes.explain.setting import Setting
 from symbayes.inference.conditioning import Knowledge
@@ -19,8 +26,9 @@ from symbayes.laws.law import Law
 from symbayes.laws.part import Part
 from symbayes.laws.recognition import Match
 from symbayes.notation import tree as t
-from symbayes.notation.composing import call, extent
+from symbayes.notation.composing import call, extent, holds
 from symbayes.notation.derivation import STANDARD, Block, Display, Prose, Text, text
+from symbayes.notation.numerals import is_rounded
 from symbayes.notation.writing import Writer
 from symbayes.special import substitute
 
@@ -29,6 +37,7 @@ LONGEST_STATEMENT = 40
 _LONGEST_IN_FULL = 20
 """Operations up to which parameters in short names are stated again in the model's symbols."""
 _MOST_PARTS = 12
+_LONGEST_NUMBER = 7
 _SLACK = 4
 """By how many names and numbers a statement may grow when the values go in."""
 
@@ -58,7 +67,8 @@ def in_numbers(
     """A statement in symbols, and then with the values, unless those only make it longer."""
     length = sum(map(extent, (general.formula, *general.where)))
     is_same = reading(general.formula) == reading(final)
-    if is_same or not setting.has_values(knowledge) or extent(final) > length + _SLACK:
+    longest = extent(general.formula) if is_rounded(final) else length
+    if is_same or not setting.has_values(knowledge) or extent(final) > longest + _SLACK:
         return [general._replace(boxed=True)]
     return [general, Prose(setting.with_values(formulas, knowledge)), Display(final, boxed=True)]
 
@@ -77,7 +87,16 @@ def restated(subject: t.Node, match: Match, named: Named, knowledge: Knowledge) 
         named.final and extent(final) > extent(first) + 2 * _SLACK
     ):
         return [Display(first, boxed=True)]
-    return [Display(first), Prose(("or, in full,",)), Display(final, boxed=True)]
+    words = "or, in numbers," if all(x.is_number for x in values) else "or, in full,"
+    return [Display(first), Prose((words,)), Display(final, boxed=True)]
+
+
+def is_legible(statement: t.Node) -> bool:
+    """Whether it is short, and has no long number but as a law's parameter or weight."""
+    is_named = holds(statement, t.Law)
+    numbers = (part for part in statement.walk() if isinstance(part, t.Number))
+    is_plain = all(is_named if x.rounded else len(x.text) <= _LONGEST_NUMBER for x in numbers)
+    return is_plain and extent(statement) <= LONGEST_STATEMENT
 
 
 def boxed_if_short(subject: t.Node, law: Law, write: Writer, lead: str | Text = "") -> list[Block]:
@@ -85,7 +104,7 @@ def boxed_if_short(subject: t.Node, law: Law, write: Writer, lead: str | Text = 
     if not law.is_closed:
         return [Prose(("No closed form is found for this, so it is worked out numerically.",))]
     statement = law_statement(subject, law, write) if len(law.parts) <= _MOST_PARTS else None
-    if statement is None or extent(statement) > LONGEST_STATEMENT:
+    if statement is None or not is_legible(statement):
         return [Prose(("This has a closed form, which is too long to show.",))]
     return [*([Prose(text("{}", lead))] if lead else []), Display(statement, boxed=True)]
 
@@ -102,7 +121,7 @@ def conclusion(subject: t.Node, law: Law, kernel: t.Node, write: Writer) -> list
     x, part = law.variable, law.only
     if not law.is_proper:
         return [Prose(_why_improper(law, write))]
-    is_stated = law.is_closed or bool(part and part.match)
+    is_stated = law.is_closed or bool(part and has_a_name(part))
     statement = law_statement(subject, law, write) if is_stated else None
     if statement is None or extent(statement) > LONGEST_STATEMENT:
         line = with_support(t.relate(call("p", subject), "propto", kernel), x, law.hull, write)
@@ -136,8 +155,9 @@ def _how_found(subject: t.Node, law: Law, write: Writer) -> list[Block]:
         return [Prose(("Multiplied out, this is a sum of kernels. Normalising each gives",))]
     if part is None or law.name == "Discrete":
         return [Prose(("Dividing by the sum over all values gives",))]
-    if part.match is None:
+    if not has_a_name(part):
         return _normalised(part, write)
+    assert part.match is not None
     if part.match.change is None:
         return [kernel_words(part.match, part.support.discrete)]
     return _changed(subject, part, part.match, write)
@@ -147,7 +167,7 @@ def _normalised(part: Part, write: Writer) -> list[Block]:
     x, total = part.variable, "sum" if part.support.discrete else "integral"
     inner, outer = part.kernel.formula.split((x,))
     integral = Steps(over(kernel_of(inner, x, write), x, part.support, write))
-    integral.then("=", write(part.area.value.over(outer).bare().formula()))
+    integral.then("=", formula_of(part.area.value.over(outer), part.kernel.facts, write))
     return [
         Prose((f"This is no named family's kernel, but its {total} has a closed form:",), STANDARD),
         *integral.blocks(STANDARD),

@@ -5,6 +5,7 @@ from symbayes.explain.chains import Steps, with_result_boxed
 from symbayes.explain.densities import part_density
 from symbayes.explain.distributions.conclusions import LONGEST_STATEMENT
 from symbayes.explain.distributions.evidence import Evidence
+from symbayes.explain.distributions.groups import integrate_out_groups
 from symbayes.explain.distributions.several import joint_of
 from symbayes.explain.explainer import Task
 from symbayes.explain.laws import is_named, joint_subject, spoken
@@ -34,6 +35,7 @@ def _evidence(task: Task, data: list[Variable]) -> list[Block]:
     knowledge = setting.evaluator.knowledge(targets)
     if len(unknowns) > 1 or setting.has_values(knowledge) or not unknowns[0].law.is_proper:
         setting.answer(task.node)  # there may be none, and then there are no steps
+    integrate_out_groups(task, unknowns[0], knowledge)
     joint = joint_of(task, unknowns, targets) if len(unknowns) > 1 else None
     return Evidence(setting, task.node, joint.unknowns if joint else unknowns, knowledge).blocks(
         joint

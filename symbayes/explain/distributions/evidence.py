@@ -1,6 +1,7 @@
 """The evidence: the density of the data, averaged over the prior."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from sympy import Expr, Float
 
@@ -17,10 +18,8 @@ from symbayes.explain.densities import (
     with_binomials,
 )
 from symbayes.explain.distributions.conclusions import LONGEST_STATEMENT
-from symbayes.explain.distributions.factorisation import Factorisation
 from symbayes.explain.distributions.factors import Factor, Factors
 from symbayes.explain.distributions.integrals import Integral, normal_area
-from symbayes.explain.distributions.joint import Joint
 from symbayes.explain.distributions.squares import is_square
 from symbayes.explain.distributions.weights import weighted_evidence
 from symbayes.explain.laws import law_statement
@@ -28,9 +27,15 @@ from symbayes.explain.naming import leading_with
 from symbayes.explain.setting import Setting
 from symbayes.inference.conditioning import Knowledge
 from symbayes.inference.variable import Variable
+from symbayes.laws.law import Law
 from symbayes.notation import tree as t
 from symbayes.notation.composing import call, extent, product, tinted, written_name
 from symbayes.notation.derivation import FULL, STANDARD, Block, Prose, text
+
+if TYPE_CHECKING:
+    from symbayes.explain.distributions.factorisation import Factorisation
+    from symbayes.explain.distributions.joint import Joint
+    from symbayes.explain.distributions.linear import Linear
 
 _LONGEST_FINAL = 6
 """Names and numbers up to which a result is better left than put in its family's form."""
@@ -47,13 +52,15 @@ class Evidence:
         self.facts, self.write = self.factors.symbolic.facts, setting.write
         self.steps = Steps(question)
 
-    def blocks(self, joint: Joint | None) -> list[Block]:
+    def blocks(self, joint: "Joint | None") -> list[Block]:
         """`joint` is the posterior, if there are several unknowns."""
         general, theta = None, self.unknowns[0]
         if has_one_measure(theta.law):
             average = self._over_unknowns(self.factors.labels())
             self.steps.then("=", average, "average over the prior")
-        if joint:
+        if joint and joint.linear:
+            general = self._by_linear(joint.linear)
+        elif joint:
             general = joint.factorisation and self._by_factorisation(joint.factorisation)
         elif theta.law.only and theta.law.name != "Discrete":
             general = self._by_kernel(theta)
@@ -84,27 +91,52 @@ class Evidence:
         like = theta.law.parts[0].member
         integral = Integral(self._wholes(), theta.symbol, self.facts, self.write, like)
         if integral.match and is_square(integral.match):
-            data = tuple(written_name(factor.variable.name) for factor in self.factors.data)
+            data = tuple(written_name(v.name) for v in self.setting.network.data)
             subject = t.Given((written_name(theta.name),), data)
             short += names.of_posterior(subject, theta, integral.match.family)
             integral.write = self.write = leading_with(short, self.write)
         if self.factors.is_stated:
             body = self._over_unknowns(self.factors.densities())
             self.steps.then("=", body, "likelihood and prior", FULL)
+        is_flat = self.factors.written(self.factors.priors[0]) == t.ONE
+        if not (self.factors.is_stated or integral.is_known or is_flat):
+            self._over_the_kernel()
+            return None
         integral.take_out(self.steps)
         return integral.solve(self.steps, names, short)
 
-    def _by_factorisation(self, found: Factorisation) -> Product | None:
-        spread, location, symbols = found.spread, found.location, self.factors.symbols
+    def _over_the_kernel(self) -> None:
+        """A prior that is known by its kernel, such as a truncated one, is divided by its area."""
+        factors = self.factors
+        if all(map(factors.states, factors.data)):
+            parts = factors.densities(), tinted("prior", factors.written(factors.priors[0]))
+            ratio = t.Fraction(*map(self._over_unknowns, parts))
+            self.steps.then("=", ratio, "normalise the prior", STANDARD)
+
+    def _by_factorisation(self, found: "Factorisation") -> Product | None:
+        spread, location = found.spread, found.location
         self.write, self.facts = spread.write, spread.law.facts
-        constant = ONE.times(*(whole.bare().split(symbols)[1] for whole in self._wholes()))
-        integral = self._over_unknowns(self.factors.kernel_node(found.kernel, self.write))
-        body = product([formula_of(constant, self.facts, self.write, fully=False), integral])
-        self.steps.then("=", body, "the joint posterior's kernel", STANDARD)
         area = normal_area(1 / location.variance.value, self.facts)
-        rest = constant.times(found.kernel.split((location.variable,))[1], area)
-        last = Integral([rest], spread.law.variable, self.facts, self.write)
-        last.take_out(self.steps, reason="a Normal kernel's integral")
+        rest = found.kernel.split((location.variable,))[1].times(area)
+        return self._in_turn(self.factors.kernel_node(found.kernel, self.write), rest, spread.law)
+
+    def _by_linear(self, found: "Linear") -> Product | None:
+        self.write, self.facts = found.write, found.facts
+        return self._in_turn(found.completed, found.integrated, found.spread)
+
+    def _in_turn(self, kernel: t.Node, rest: Product, spread: Law | None) -> Product | None:
+        """`rest` is the joint kernel's integral over the unknowns in which it is Normal."""
+        symbols, reason = self.factors.symbols, "a Normal kernel's integral"
+        constant = ONE.times(*(whole.bare().split(symbols)[1] for whole in self._wholes()))
+        outside = formula_of(constant, self.facts, self.write, fully=False)
+        body = product([outside, self._over_unknowns(kernel)])
+        self.steps.then("=", body, "the joint posterior's kernel", STANDARD)
+        if spread is None:
+            area = formula_of(rest, self.facts, self.write)
+            self.steps.then("=", product([outside, area], dotted=True), reason, STANDARD)
+            return constant.times(rest)
+        last = Integral([constant.times(rest)], spread.variable, self.facts, self.write)
+        last.take_out(self.steps, reason=reason)
         return last.solve(self.steps, self.setting.names)
 
     def _regrouped(self, general: Product) -> list[Block]:

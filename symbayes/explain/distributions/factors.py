@@ -149,9 +149,9 @@ class Factors:
 
     @property
     def is_stated(self) -> bool:
-        return all(map(self._is_stated, self.all))
+        return all(map(self.states, self.all))
 
-    def _is_stated(self, factor: Factor) -> bool:
+    def states(self, factor: Factor) -> bool:
         """Whether the model gives the factor with its constant."""
         draft = factor.variable.draft
         if factor.role == "data":
@@ -164,7 +164,7 @@ class Factors:
         variable = factor.variable
         if self.is_censored(factor):
             return formula_of(factor.whole, self.symbolic.facts, self.write)
-        if not self._is_stated(factor):
+        if not self.states(factor):
             return self.written(factor)
         item = variable.density.split(self.symbols)[0] if variable.is_sample else factor.kernel
         density = self.with_bounds(self.setting.density(variable), item, factor)

@@ -1,22 +1,28 @@
 """Hierarchies: a sample of unknowns, each with data of its own."""
 
+from sympy import S
+
+from symbayes.algebra.tidy import in_factors
 from symbayes.explain.chains import Steps
 from symbayes.explain.densities import over_laws
 from symbayes.explain.distributions.averaging import Average
 from symbayes.explain.distributions.conclusions import boxed_if_short
+from symbayes.explain.distributions.squares import is_square
 from symbayes.explain.explainer import Task
-from symbayes.explain.laws import density_label, joint_subject, law_statement
+from symbayes.explain.laws import density_label, family_law, joint_subject, law_statement
+from symbayes.inference.conditioning import Knowledge
 from symbayes.inference.variable import Variable
 from symbayes.notation import tree as t
 from symbayes.notation.composing import given, product
-from symbayes.notation.derivation import Display, listed, text
+from symbayes.notation.derivation import Block, Display, Prose, listed, text
+from symbayes.special import substitute
 
 
-def integrate_out_groups(task: Task, variable: Variable) -> None:
+def integrate_out_groups(task: Task, variable: Variable, knowledge: Knowledge) -> None:
     """Puts first the law of each group's data, with the group's own parameter averaged out."""
     setting, write = task.setting, task.write
-    latent = [v for v in task.knowledge.latent((variable,)) if v.is_sample]
-    pairs = ((g, data) for g in latent for data in task.knowledge.seen if data.parents == (g.name,))
+    latent = [v for v in knowledge.latent((variable,)) if v.is_sample]
+    pairs = ((g, data) for g in latent for data in knowledge.seen if data.parents == (g.name,))
     for group, data in pairs:
         subject = given(write(data.symbol), setting.parents_of(group))
         if not task.explainer.is_new(subject):
@@ -48,5 +54,32 @@ def explain_item(task: Task, variable: Variable) -> None:
         body = product([t.question("p", task.target, *names, *conditions), density_label(shared)])
         average = over_laws(body, [parent.law for parent in parents], write)
         steps.then("=", average, text("average over {}", listed(names)))
-    blocks = steps.blocks() + boxed_if_short(task.node, task.value, write)
+    is_any_item = variable is group and len(parents) == 1
+    stated = is_any_item and _shrunk(task, group, parents[0])
+    blocks = steps.blocks() + (stated or boxed_if_short(task.node, task.value, write))
     task.explainer.add(text("The posterior of {}", task.target), blocks)
+
+
+def _shrunk(task: Task, group: Variable, parent: Variable) -> list[Block]:
+    """The law of a Normal item whose mean is linear in a Normal parent, in the parent's names."""
+    named, general = (
+        task.setting.named.get(task.subject(parent)),
+        task.setting.in_symbols(task.knowledge),
+    )
+    outer, part = named and named.law.parts[0].member, general.also_seeing([parent]).law(group).only
+    if not (
+        named and outer and part and part.member and is_square(outer) and is_square(part.member)
+    ):
+        return []
+    (mean, variance), x, write = part.member.parameters, parent.symbol, named.write
+    parts = mean.diff(x), substitute(mean, {x: S.Zero}), variance
+    slope, rest, variance = (in_factors(x, general.facts) for x in parts)
+    if x in slope.free_symbols | variance.free_symbols:
+        return []
+    weight = task.setting.names.auxiliary(task.node, "B", group.index.name)
+    parameters = weight * outer.parameters[0] + rest, variance + weight**2 * outer.parameters[1]
+    words = "Its conditional mean has the slope {} in {}. By total expectation and total variance,"
+    return [
+        Prose(text(words, t.relate(write(weight), "=", write(slope)), write(x))),
+        Display(t.relate(task.node, "~", family_law(outer.family, parameters, write)), boxed=True),
+    ]

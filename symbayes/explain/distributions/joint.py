@@ -9,6 +9,7 @@ from sympy import Expr, Symbol
 from symbayes.explain.chains import Steps
 from symbayes.explain.distributions.factorisation import Factorisation, factorised
 from symbayes.explain.distributions.factors import Factors
+from symbayes.explain.distributions.linear import linear
 from symbayes.explain.laws import density_label, joint_subject, law_statement
 from symbayes.explain.setting import Setting
 from symbayes.inference.joint import JointLaw
@@ -35,6 +36,7 @@ class Joint:
         pairs = permutations(unknowns) if len(unknowns) == 2 else ()
         attempts = (factorised(factors, self.subject, *pair) for pair in pairs)
         self.factorisation = next(filter(None, attempts), None)
+        self.linear = None if self.factorisation else linear(factors, self.subject)
         self._steps = self._multiplied(factors)
         self.kernel = self._steps.last
 
@@ -52,6 +54,8 @@ class Joint:
         return steps
 
     def blocks(self) -> list[Block]:
+        if self.linear:
+            return self.linear.blocks(self._steps)
         found = self.factorisation
         return self._steps.blocks() + (self._two_laws(found) if found else self._jointly_normal())
 

@@ -28,6 +28,8 @@ from symbayes.notation.derivation import STANDARD, Block, Display, Prose, listed
 def marginal_blocks(joint: Joint, subject: t.Node, target: Variable) -> list[Block]:
     setting, found, x = joint.setting, joint.factorisation, target.symbol
     write, others = setting.write, [v.law for v in joint.unknowns if v is not target]
+    if joint.linear:
+        return joint.linear.marginal(subject, x)
     if joint.normal_law:
         words = "A marginal of a joint Normal distribution is Normal, with its own entries of the "
         box = Display(law_statement(subject, joint.knowledge.law(target), write), boxed=True)

@@ -178,6 +178,7 @@ class Update:
         if knowledge is not self.factors.symbolic and is_reduced:
             bound = Kernel.of(knowledge.bind(self.kernel.product()), self.x, knowledge.facts)
             written = self.factors.collected(bound.product(), self.write)
-            if extent(written) <= extent(self.steps.last) + _GROWTH:
+            is_split = sum(base.is_Number for base in bound.formula.powers) > 1  # 0.7^k as 7^k/10^k
+            if not is_split and extent(written) <= extent(self.steps.last) + _GROWTH:
                 self.steps.then("propto", written, "put in the values")
         return self.steps.blocks() + conclusion(self.subject, self.law, self.steps.last, self.write)

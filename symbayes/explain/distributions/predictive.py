@@ -1,12 +1,12 @@
 """The law of an observation, averaged over what is unknown."""
 
+from typing import TYPE_CHECKING
+
 from symbayes.algebra.tidy import simplified
 from symbayes.explain.chains import Steps
 from symbayes.explain.densities import over_law, over_laws
 from symbayes.explain.distributions.averaging import Average
 from symbayes.explain.distributions.conclusions import boxed_if_short, restated
-from symbayes.explain.distributions.factorisation import Factorisation
-from symbayes.explain.distributions.joint import Joint
 from symbayes.explain.distributions.weights import weighted_means
 from symbayes.explain.laws import (
     about,
@@ -27,6 +27,10 @@ from symbayes.laws.part import Part
 from symbayes.notation import tree as t
 from symbayes.notation.composing import call, given, product
 from symbayes.notation.derivation import STANDARD, Block, Display, Prose, listed, text
+
+if TYPE_CHECKING:
+    from symbayes.explain.distributions.factorisation import Factorisation
+    from symbayes.explain.distributions.joint import Joint
 
 
 def new_draw(setting: Setting, target: Variable) -> list[Block]:
@@ -115,8 +119,10 @@ class Prediction:
         statement = t.relate(subject, "~", t.Law("Bernoulli", (compact(mean, write),)))
         return [*steps.finish(mean, write), Display(statement, boxed=True)]
 
-    def over_joint(self, joint: Joint) -> list[Block]:
+    def over_joint(self, joint: "Joint") -> list[Block]:
         if joint.factorisation and (blocks := self._in_two_stages(joint.factorisation)):
+            return blocks
+        if joint.linear and (blocks := joint.linear.predictive(self.subject, self.target)):
             return blocks
         write, body = self.setting.write, product([self.label, density_label(joint.subject)])
         average = over_laws(body, [variable.law for variable in joint.unknowns], write)
@@ -124,7 +130,7 @@ class Prediction:
         steps = Steps(density_label(self.subject)).then("=", average, reason)
         return steps.blocks() + self._outright()
 
-    def _in_two_stages(self, found: Factorisation) -> list[Block]:
+    def _in_two_stages(self, found: "Factorisation") -> list[Block]:
         """Average over the location given the spread, and then over the spread."""
         named, names, conditions = found.spread, self.setting.names, conditions_of(self.subject)
         write = named.write

@@ -1,9 +1,8 @@
 """Chooses the steps to a distribution by what is known, and what must be integrated out."""
 
-from symbayes.explain.distributions import changes, groups, predictive, several
+from symbayes.explain.distributions import groups, predictive, several
 from symbayes.explain.distributions.conclusions import boxed_if_short
 from symbayes.explain.distributions.evidence import second_route_blocks
-from symbayes.explain.distributions.marginal import marginal_blocks
 from symbayes.explain.distributions.posterior import Update
 from symbayes.explain.distributions.weights import weighing_blocks
 from symbayes.explain.explainer import Task
@@ -23,7 +22,9 @@ def explain_distribution(task: Task) -> None:
     elif len(task.variables) != 1:
         several.explain_function(task)
     elif variable is None:
-        task.explainer.add("A change of variable", changes.change_blocks(task))
+        from symbayes.explain.distributions.changes import change_blocks
+
+        task.explainer.add("A change of variable", change_blocks(task))
     elif variable.part_of and variable.symbol in task.write.shown:
         _total(task, variable)
     elif groups.is_in_a_group(task, variable):
@@ -52,8 +53,10 @@ def _total(task: Task, total: Variable) -> None:
 def _posterior(task: Task, variable: Variable) -> None:
     setting, knowledge, subject = task.setting, task.knowledge, task.subject(variable)
     linked, prior = several.linked(task, variable), knowledge.declared(variable, knowledge.facts)
-    groups.integrate_out_groups(task, variable)
+    groups.integrate_out_groups(task, variable, knowledge)
     if len(linked) > 1:
+        from symbayes.explain.distributions.marginal import marginal_blocks
+
         blocks = marginal_blocks(several.joint_of(task, linked), subject, variable)
     elif not task.explainer.is_new(_what_matters(task, variable)):
         words = text("The rest of what is given says nothing more about {}, so", task.target)
@@ -93,7 +96,8 @@ def _predictive(task: Task, variable: Variable, parents: list[Variable]) -> None
     setting, is_posterior = task.setting, bool(task.asked.conditions)
     blocks = predictive.new_draw(setting, variable) + _averaged(task, variable, parents)
     if setting.network.children(variable.draft.name):
-        task.explainer.add(text("The marginal distribution of {}", task.target), blocks)
+        kind = "predictive" if is_posterior else "marginal"
+        task.explainer.add(text("The {} distribution of {}", kind, task.target), blocks)
     else:
         whose = text(" of {}", task.target) if variable.part_of else ()
         task.explainer.add(

@@ -1,11 +1,11 @@
 """Questions about the distribution of several variables at once."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from symbayes.explain.chains import Steps
 from symbayes.explain.densities import over_law
 from symbayes.explain.distributions.conclusions import LONGEST_STATEMENT, boxed_if_short
-from symbayes.explain.distributions.joint import Joint
 from symbayes.explain.explainer import Task
 from symbayes.explain.laws import joint_statement
 from symbayes.inference.conditioning import Knowledge
@@ -13,6 +13,9 @@ from symbayes.inference.variable import Variable
 from symbayes.notation import tree as t
 from symbayes.notation.composing import call, extent, product
 from symbayes.notation.derivation import Block, Display, Prose, text
+
+if TYPE_CHECKING:
+    from symbayes.explain.distributions.joint import Joint
 
 
 def _with_latent(variables: Sequence[Variable], knowledge: Knowledge) -> set[Variable]:
@@ -36,7 +39,7 @@ def linked(task: Task, variable: Variable) -> list[Variable]:
 
 def joint_of(
     task: Task, variables: Sequence[Variable], conditions: tuple[t.Node, ...] | None = None
-) -> Joint:
+) -> "Joint":
     """The joint distribution of some unknowns, with its steps put before if they are new."""
     conditions = task.asked.conditions if conditions is None else conditions
     knowledge, joints = task.setting.evaluator.knowledge(conditions), task.explainer.joints
@@ -48,6 +51,8 @@ def joint_of(
     declared = (v for v in task.setting.network.variables.values() if v in unknowns)
     key = tuple(sorted(declared, key=is_outer)), conditions
     if key not in joints:
+        from symbayes.explain.distributions.joint import Joint
+
         joints[key] = Joint(task.setting, *key)
         task.explainer.add(
             f"The joint {'posterior' if conditions else 'prior'}", joints[key].blocks()
@@ -61,7 +66,8 @@ def explain_joint(task: Task) -> None:
     are_unknowns = set(task.variables) <= set(unknowns)
     if are_unknowns and any(len(linked(task, variable)) > 1 for variable in task.variables):
         joint = joint_of(task, task.variables)
-        if joint.factorisation or (joint.normal_law and {*joint.unknowns} == {*task.variables}):
+        is_whole = {*joint.unknowns} == {*task.variables}
+        if joint.factorisation or (is_whole and (joint.linear or joint.normal_law)):
             return
     elif task.asked.conditions:
         task.derive_all()

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sympy import Add, Expr, S, Symbol
+from sympy import Add, Expr, Mul, S, Symbol
 
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.product import Product
@@ -86,8 +86,9 @@ class Squares:
         if len(squares) != 2:
             return residual + Add(*(square(weight, centre, mean) for weight, centre in squares))
         (first, a), (second, b) = squares
-        scale, variance = shared_factor(1 / first + 1 / second)
-        return residual + square(1 / (scale * variance), a, b)
+        slope = Mul(*(_divisor(centre) for centre in (a, b)))  # which may be 0
+        scale, variance = shared_factor(slope**2 / first + slope**2 / second)
+        return residual + square(1 / (scale * variance), slope * a, slope * b)
 
     def is_short(self, x: Expr) -> bool:
         return extent(self.write(x)) <= LONGEST_UNNAMED
@@ -120,6 +121,11 @@ class Squares:
         linear = self.sum_of([part.linear for part in self.parts])
         centre = t.ZERO if linear == t.ZERO else _times(variance, linear)
         return [t.relate(fraction(t.ONE, variance), "=", weight), t.relate(mean, "=", centre)]
+
+
+def _divisor(centre: Expr) -> Expr:
+    below = centre.as_numer_denom()[1] if centre.is_Mul else S.One
+    return below if below.is_Symbol else S.One
 
 
 def _times(variance: t.Node, linear: t.Node) -> t.Node:
