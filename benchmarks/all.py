@@ -1,6 +1,8 @@
-"""Prints every speed target beside its peer, from one run. It takes a few minutes."""
+"""Prints every speed target beside its peer, and then the time of each feature, from one run."""
 
 import runpy
+import subprocess
+import sys
 from pathlib import Path
 
 SUITES = ("deriving", "densities", "checking", "course", "regression")
@@ -27,3 +29,5 @@ if __name__ == "__main__":
                 f"{target:.3g}",
             )
             print(f"| {' | '.join(cells)} | {'yes' if ratio >= target else 'no'} |", flush=True)
+    print(flush=True)
+    subprocess.run([sys.executable, Path(__file__).with_name("features.py")], check=True)

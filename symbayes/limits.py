@@ -6,6 +6,9 @@ TEXT_LENGTH = 50_000_000
 TOKENS = 50_000
 """Names, numbers and signs in a model or a question; a list of plain numbers counts as one."""
 
+SYMBOLS = 2_000
+"""Variables and parameters in the distributions of one model. A sample counts as one."""
+
 NESTING = 40
 """Depth of brackets, powers and fractions."""
 

@@ -17,6 +17,7 @@ from symbayes.special import Column, SampleMax, SampleMin, SampleProduct, Sample
 
 MOST_WRITTEN_OUT = 24
 """Distinct rows up to which a statistic is written out exactly, and past which it is a Float."""
+LARGEST_DENOMINATOR = 10**1000
 FLOAT_DIGITS = 17
 
 Scaled = tuple[Sequence[int], int]
@@ -110,7 +111,8 @@ class Table:
             return _EMPTY[type(statistic)]
         if not isinstance(statistic, SampleProduct) and (scaled := self.polynomial(body)):
             operation = {SampleSum: sum, SampleMax: max, SampleMin: min}[type(statistic)]
-            return Rational(operation(scaled[0]), scaled[1])  # type: ignore[operator]
+            value = Rational(operation(scaled[0]), scaled[1])  # type: ignore[operator]
+            return value if value.q < LARGEST_DENOMINATOR else value.evalf(FLOAT_DIGITS)
         if isinstance(statistic, SampleSum) and (parts := self._separated(statistic)) is not None:
             return parts
         if rows := self.distinct_rows(MOST_WRITTEN_OUT):

@@ -1,5 +1,6 @@
 """A density, or a part of one, as a product of powers that holds under some conditions."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import NamedTuple
 
@@ -173,7 +174,7 @@ class _Builder:
     def __init__(self, facts: Facts, conditions: list[Condition]) -> None:
         self.facts = facts
         self.conditions = conditions
-        self.powers: dict[Expr, Expr] = {}
+        self.powers: dict[Expr, list[Expr]] = defaultdict(list)
         self.exponents: list[Expr] = []
 
     def product(self) -> Product:
@@ -181,13 +182,17 @@ class _Builder:
         if self.facts.undecided(numeric) is None:
             return ZERO
         conditions = dict.fromkeys(c for c in self.conditions if c not in numeric)
-        return Product(self.powers, Add(*self.exponents), tuple(conditions))
+        totals = (
+            (base, own[0] if len(own) == 1 else Add(*own)) for base, own in self.powers.items()
+        )
+        powers = {base: total for base, total in totals if total is not S.Zero}
+        return Product(powers, Add(*self.exponents), tuple(conditions))
 
     def absorb(self, base: Expr, exponent: Expr) -> None:
         if base is S.One or exponent is S.Zero:
             return
         if base.is_Symbol or base.is_Add or isinstance(base, Gamma):
-            _raise(self.powers, base, exponent)
+            self.powers[base].append(exponent)
         elif base is S.Exp1 or isinstance(base, sympy.exp):
             self._absorb_exponential(times(base.as_base_exp()[1], exponent))
         elif self._vanishes(base, exponent):
@@ -198,7 +203,7 @@ class _Builder:
         elif isinstance(base, special.Indicator) and (bounds := _bounds(base, exponent)):
             self.conditions += bounds
         else:
-            _raise(self.powers, base, exponent)
+            self.powers[base].append(exponent)
 
     def _vanishes(self, base: Expr, exponent: Expr) -> bool:
         if base is S.ComplexInfinity:  # a pole of the Gamma function

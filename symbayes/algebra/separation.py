@@ -6,7 +6,7 @@ This one operation gives kernels, exponential families and sufficient statistics
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import reduce
-from math import prod
+from math import comb, prod
 
 import sympy
 from sympy import Add, Expr, Mul, S, Symbol
@@ -58,10 +58,16 @@ class Separator:
 
     def __init__(self, variables: Collection[Symbol], facts: Facts, expand: bool = True) -> None:
         self.variables, self.facts, self.expand = variables, facts, expand
+        self._known: dict[Expr, Terms] = {}  # a logarithm looks at its argument several times
 
     def terms(self, x: Expr) -> Terms:
         if not depends(x, self.variables):
             return {S.One: x} if x is not S.Zero else {}
+        if x not in self._known:
+            self._known[x] = self._terms(x)
+        return dict(self._known[x])
+
+    def _terms(self, x: Expr) -> Terms:
         if x.is_Symbol:
             return {x: S.One}
         if x.is_Add:
@@ -124,7 +130,7 @@ class Separator:
             return {power(base, bound): power(base, free)}
         if exponent.is_Integer and 0 < exponent.p <= HIGHEST_EXPANSION:
             inner = self.terms(base) if self.expand else {}
-            if 0 < len(inner) ** exponent.p <= limits.EXPANDED_TERMS**2:
+            if 0 < comb(len(inner) + exponent.p - 1, exponent.p) <= limits.EXPANDED_TERMS:
                 return reduce(multiplied, [inner] * exponent.p)
             return {x: S.One}
         if exponent.is_Integer and base.is_Add and len(inner := self.terms(base)) == 1:

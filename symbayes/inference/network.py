@@ -7,6 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from sympy import Expr
 
+from symbayes import limits
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.ranges import read_range
 from symbayes.errors import ModelError
@@ -36,6 +37,9 @@ class Network:
         drafts = {name: Draft(d, self.scope) for name, d in self.statements.declarations.items()}
         if not drafts:
             raise ModelError("The model gives nothing a distribution, as theta ~ Beta(1, 1) would.")
+        if len(drafts.keys() | self.scope.places) > limits.SYMBOLS:
+            message = f"A model may have {limits.SYMBOLS:,} variables and parameters at most."
+            raise ModelError(f"{message} A sample, such as y[i], counts as one.")
         self.parents = {name: _parents(draft, drafts) for name, draft in drafts.items()}
         self.drafts = _parents_first(drafts, self.parents)
         self.values = Values(self.scope)

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import sympy
-from sympy import Add, Dummy, Expr, Mul, S
+from sympy import Add, Dummy, Expr, Mul, S, Symbol
 from sympy.functions.combinatorial.numbers import stirling
 
 from symbayes.algebra.calculus import derivative
@@ -30,6 +30,8 @@ from symbayes.laws.shapes import shapes_of
 from symbayes.special import Gamma, Indicator, substitute
 
 HIGHEST_ORDER = 12
+DEEPEST_SUMS = 4
+"""Sums within sums up to which a function is multiplied out; each level may double its degree."""
 FLOAT_DIGITS = 15
 _UNBOUNDED = (S.Infinity, S.NegativeInfinity, S.NaN)
 
@@ -110,10 +112,10 @@ def closed_integral(function: Expr, kernel: Kernel) -> Guarded | None:
         if value.has(S.ComplexInfinity, S.NaN) and not function.has(S.NaN):
             value = _at_a_singular_point(function, kernel)
         return Guarded(value).times(closed_form(kernel.at(kernel.support.low), facts), facts)
-    terms = []
-    for statistic, coefficient in (
-        Separator((x,), facts).terms(with_indicators(function, x)).items()
-    ):
+    if _nested_sums(function, x) > DEEPEST_SUMS:
+        return None
+    terms, separated = [], Separator((x,), facts).terms(with_indicators(function, x))
+    for statistic, coefficient in separated.items():
         for rest, part in _by_windows(statistic, kernel):
             found = closed_integral(rest, part) if part.support.is_point else _of_term(rest, part)
             if found is None:
@@ -126,6 +128,11 @@ def closed_integral(function: Expr, kernel: Kernel) -> Guarded | None:
         return Guarded(value, result.conditions, sign * S.Infinity)
     is_numeric = (function.free_symbols | kernel.formula.free_symbols) <= {x}
     return None if result.value is S.NaN and is_numeric and not function.is_Symbol else result
+
+
+def _nested_sums(function: Expr, x: Symbol) -> int:
+    inner = (_nested_sums(part, x) for part in function.args if depends(part, (x,)))
+    return function.is_Add + max(inner, default=0)
 
 
 def _at_a_singular_point(function: Expr, kernel: Kernel) -> Expr:

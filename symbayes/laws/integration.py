@@ -130,8 +130,10 @@ def _matched_area(kernel: Kernel, match: Match) -> Area:
 
 
 def _elementary_area(kernel: Kernel) -> Area | None:
-    """A power or an exponential of a line, over a bounded interval, by its antiderivative."""
+    """A power or an exponential of a line, by its antiderivative."""
     x, facts = kernel.variable, kernel.facts
+    if kernel.support == Support() and kernel.terms.keys() <= {x}:
+        return Area(INFINITE)
     if kernel.support.discrete or not kernel.support.is_bounded:
         return None
     inner, outer = kernel.formula.split((x,))

@@ -5,7 +5,7 @@ from functools import cache
 from itertools import permutations, product
 from typing import NamedTuple
 
-from sympy import Expr, S
+from sympy import Expr, Pow, S
 
 from symbayes.algebra.conditions import Condition
 from symbayes.algebra.facts import Facts
@@ -83,6 +83,8 @@ class Matcher:
     def _continuous(self, family: Family) -> Iterator[tuple[Equations, Equations]]:
         """Each way to pair the statistics; one that the kernel lacks has the coefficient 0."""
         own = _own_shapes(family)
+        if len(self.shapes) > len(own):
+            return
         options = [[*filter(lambda term: _may_be(mine, term), self.shapes), None] for mine in own]
         for choice in product(*options):
             paired = [term for term in choice if term]
@@ -122,9 +124,15 @@ class Matcher:
         if _solve(left + coefficients, values, family) != [] or len(values) < len(family.symbols):
             return None
         parameters = tuple(values[symbol] for symbol in family.symbols)
-        if any(p.has(S.ComplexInfinity, S.NaN) for p in parameters):
+        if any(map(_is_degenerate, parameters)):
             return None
         return Fit(parameters, self.facts.undecided(c.substitute(values) for c in family.domain))
+
+
+def _is_degenerate(parameter: Expr) -> bool:
+    """Whether it is 0 or infinite through a division by 0, which a power may hide."""
+    has_power_of_zero = any(part.base is S.Zero for part in parameter.atoms(Pow))
+    return has_power_of_zero or parameter.has(S.ComplexInfinity, S.NaN)
 
 
 def _may_be(own: Shaped, term: Shaped) -> bool:

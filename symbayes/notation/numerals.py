@@ -4,6 +4,7 @@ from decimal import Context, Decimal
 
 from sympy import Expr
 
+from symbayes.errors import UndecidedError
 from symbayes.notation import tree as t
 
 SHOWN_DIGITS = 6
@@ -11,6 +12,7 @@ SHOWN_DIGITS = 6
 LARGEST_SIMPLE = 5000
 """The denominator from which a fraction is harder to take in than its decimal."""
 _MOST_NINES = 13
+_WIDEST_EXPONENT = 10**17
 _LARGEST_WHOLE = 10**15
 _LARGEST_IN_A_FRACTION = 10**7
 _LARGEST_AMONG_DECIMALS = 100
@@ -22,14 +24,18 @@ def decimal(value: Expr, digits: int = 4) -> t.Node:
 
     A probability near 1 keeps two digits of what it lacks.
     """
-    number = Decimal(str(value.evalf(digits + 16)))
+    close = value.evalf(digits + 16)
+    if close.is_Float and abs(close._mpf_[2]) > _WIDEST_EXPONENT:
+        raise UndecidedError("This number is too near 0, or too large, to be written.")
+    number = Decimal(str(close))
     if digits <= number.adjusted() + 1 < 9:
         digits = number.adjusted() + 2
-    elif 0 < (gap := 1 - number) < Decimal("0.01") and gap.adjusted() > -_MOST_NINES:
-        digits = max(digits, 1 - gap.adjusted())
-    rounded = Context(prec=digits, Emin=-(10**17), Emax=10**17).plus(number)
+    elif Decimal("0.99") < number < 1 and (nines := -(1 - number).adjusted()) < _MOST_NINES:
+        digits = max(digits, 1 + nines)
+    context = Context(prec=digits, Emin=-_WIDEST_EXPONENT, Emax=_WIDEST_EXPONENT)
+    rounded = context.plus(number)
     is_exact = value.is_Rational and rounded == number
-    rounded = (rounded.normalize() if is_exact else rounded).copy_abs()
+    rounded = (rounded.normalize(context) if is_exact else rounded).copy_abs()
     text = f"{rounded:f}" if -5 < number.adjusted() < 9 or not number else f"{rounded:e}"
     written = t.Number(text.replace("e+", "e"), not is_exact)
     return t.Neg(written) if number < 0 else written

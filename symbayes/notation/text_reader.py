@@ -1,5 +1,6 @@
 """Reads model text and questions into written trees."""
 
+import re
 import sys
 from collections.abc import Collection
 from pathlib import Path
@@ -66,7 +67,7 @@ LSQB.1: "["
 RSQB.1: "]"
 LBRACE.1: "{"
 RBRACE.1: "}"
-%ignore /([^\S\n]|[\ufeff\u200b])+|#[^\n]*/
+%ignore /[^\S\n]+|[\ufeff\u200b]+|#[^\n]*/
 """
 _SIGNS = {"==": "=", "<-": "=", "≤": "<=", "≥": ">=", "≠": "!=", "∝": "propto", "∈": "in"}
 _LOWERED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
@@ -294,8 +295,7 @@ def read_formula(text: str, symbols: Collection[str] = ()) -> t.Node:
 def _is_latex(source: Source) -> bool:
     if len(source.text) > limits.TEXT_LENGTH:
         raise ModelError(f"The {source.name} is longer than {limits.TEXT_LENGTH:,} characters.")
-    lines = (line.partition("#")[0] for line in source.text.split("\n"))
-    uncommented = "".join(lines)
+    uncommented = re.sub("#.*", "", source.text) if "#" in source.text else source.text
     return "\\" in uncommented or uncommented.count("$") > 1
 
 

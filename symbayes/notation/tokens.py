@@ -129,13 +129,19 @@ def _bracketed(lexed: Iterable[Token], source: Source) -> tuple[list[Token], dic
     tokens: list[Token] = []
     closers: dict[int, int] = {}
     opened: list[int] = []
-    for token in lexed:
+    for count, token in enumerate(lexed):
+        if max(len(tokens), count // 4) > limits.TOKENS:  # blank lines count too, but less
+            message = f"The text is too long: the limit is {limits.TOKENS:,} names and signs."
+            raise ModelError(message, span_of(token, source))
         last = tokens[-1].type if tokens else "END"
         if token.type == "END" and (
             last == "END" or (";" not in token and (opened or last in _CONTINUES))
         ):
             continue
         if token.type == "NAME":
+            if len(token) > limits.DIGITS:
+                message = f"A name may have {limits.DIGITS} letters at most."
+                raise ModelError(message, span_of(token, source))
             token.value = spelled(token.value)
             _join_hyphenated(tokens, token)
         elif token.type == "BAR":
@@ -158,9 +164,6 @@ def _bracketed(lexed: Iterable[Token], source: Source) -> tuple[list[Token], dic
         tokens.append(token)
         if len(opened) > limits.NESTING:
             message = f"Brackets may be nested {limits.NESTING} deep at most."
-            raise ModelError(message, span_of(token, source))
-        if len(tokens) > limits.TOKENS:
-            message = f"The text is too long: the limit is {limits.TOKENS:,} names and signs."
             raise ModelError(message, span_of(token, source))
     if opened:
         token = tokens[opened[0]]

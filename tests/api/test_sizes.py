@@ -77,11 +77,14 @@ def test_huge_parameters(text, question, expected):
         ("+".join("1" * limits.TOKENS), f"{limits.TOKENS:,}|{limits.TOKENS}"),
         ("1" * (limits.DIGITS + 1), limits.DIGITS),
         ("1e999999", limits.DIGITS),
+        ("a" * (limits.DIGITS + 1), limits.DIGITS),
+        ("+".join(f"a{k}" for k in range(limits.SYMBOLS)), f"{limits.SYMBOLS:,}"),
+        ("\n" * 5 * limits.TOKENS + "1", f"{limits.TOKENS:,}"),
         ("9^9^9^9", "too large"),
         ("3!!!!!", "too large"),
         ("exp(exp(exp(100)))", "too large"),
     ],
-    ids=range(9),
+    ids=range(12),
 )
 def test_a_formula_past_a_limit_is_refused(formula, mention):
     with pytest.raises(sb.ModelError, match=str(mention)):
@@ -91,6 +94,15 @@ def test_a_formula_past_a_limit_is_refused(formula, mention):
 def test_a_text_past_the_limit_is_refused():
     with pytest.raises(sb.ModelError, match="characters"):
         sb.model("x ~ N(0, 1)".ljust(limits.TEXT_LENGTH + 1))
+
+
+def test_a_function_of_high_degree_is_left_to_quadrature():
+    steps = "; ".join(f"f_{k + 1} = f_{k}*(1 - f_{k})" for k in range(8))
+    points = (np.arange(10**5) + 0.5) / 10**5
+    for _ in range(8):
+        points = points * (1 - points)
+    model = sb.model(f"f_0 ~ Uniform(0, 1); {steps}")
+    assert float(model.ask("E(f_8)")) == pytest.approx(points.mean(), rel=1e-7)
 
 
 def test_a_long_chain_of_definitions_is_refused():
