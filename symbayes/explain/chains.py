@@ -16,6 +16,7 @@ from symbayes.notation import tree as t
 from symbayes.notation.composing import extent, untinted
 from symbayes.notation.derivation import (
     ESSENTIAL,
+    FULL,
     Block,
     Chain,
     Display,
@@ -68,7 +69,7 @@ class Steps:
         self.left = left
         self.steps: list[Step] = []
         self.definitions: list[t.Node] = []
-        self._reading = reading(left)
+        self._reading, self._defined_at = reading(left), ESSENTIAL
 
     @property
     def last(self) -> t.Node:
@@ -103,10 +104,19 @@ class Steps:
         return self.then("=", decimal(value, digits), reason if len(self.steps) == count else "")
 
     def blocks(self, detail: int = ESSENTIAL) -> list[Block]:
+        """Names are defined first, since a long chain goes on to another slide."""
         blocks: list[Block] = [Chain(self.left, tuple(self.steps), detail)] if self.steps else []
         if self.definitions:
-            blocks.append(Prose(text("where {}.", listed(self.definitions)), detail))
+            words = text("To complete the square, write {}.", listed(self.definitions))
+            blocks.insert(0, Prose(words, max(detail, self._defined_at)))
         return blocks
+
+    def abridge(self, reason: str) -> None:
+        """Leaves all between the first step and the last to the full detail."""
+        first, *between, last = self.steps
+        between = [step._replace(detail=FULL) for step in between]
+        self.steps = [first, *between, last._replace(reason=(reason,))]
+        self._defined_at = FULL
 
     def finish(self, answer: Any, write: Writer, reason: str | Text = "") -> list[Block]:
         """The chain, ended on an answer, and when that answer holds."""

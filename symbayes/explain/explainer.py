@@ -35,17 +35,11 @@ class Explainer:
         self.setting, self._route = setting, route
         self.sections: list[Section] = []
         self.joints: dict[object, Joint] = {}
-        self._met: set[object] = set()
+        self.is_new = setting.names.is_new
 
     def add(self, title: str | Text, blocks: list[Block]) -> None:
         if blocks:
             self.sections.append(Section(text("{}", title), tuple(without_repeats(blocks))))
-
-    def is_new(self, question: object) -> bool:
-        """Whether a question, or anything else that is said once, comes up for the first time."""
-        count = len(self._met)
-        self._met.add(question)
-        return len(self._met) > count
 
     def has_worked_out(self, question: t.Node) -> bool:
         """Whether the steps to something else have answered the question on their way."""

@@ -27,6 +27,7 @@ _MEANINGS = {
     "BetaQuantile": ("q a b", "the quantile function of the Beta distribution"),
     "GammaCdf": ("z a", "the distribution function of the Gamma distribution with rate 1"),
     "GammaQuantile": ("q a", "the quantile function of the Gamma distribution with rate 1"),
+    "t": ("nu m s", "Student's t, with its degrees of freedom, its location and its scale"),
     "StudentCdf": ("z nu", "the distribution function of Student's t"),
     "StudentQuantile": ("q nu", "the quantile function of Student's t"),
 }
@@ -37,11 +38,11 @@ def with_glossary(sections: Iterable[Section]) -> tuple[Section, ...]:
     for title, blocks in sections:
         shown = (block for block in blocks if block.detail <= STANDARD)
         parts = (part for block in shown for node in _formulas(block) for part in node.walk())
-        used = dict.fromkeys(part.name for part in parts if isinstance(part, t.Call))
+        used = {part.name: part for part in parts if isinstance(part, (t.Call, t.Law))}
         words: Text = ()
         for name in [name for name in used if name in unexplained]:
             letters, meaning = unexplained.pop(name)
-            function = t.Call(name, tuple(map(t.Name, letters.split())))
+            function = type(used[name])(name, tuple(map(t.Name, letters.split())))
             words += text("{} {} is {}", ";" if words else "Here", function, meaning)
         note = (Prose((*words, "."), STANDARD),) if words else ()
         glossed.append(Section(title, (*blocks, *note)))

@@ -179,7 +179,13 @@ def named_law(law: Law, write: Writer) -> t.Node:
     weighted = list(zip(law.parts, law.weights, strict=True))
     if law.name == "Discrete":
         return _table(weighted, write)
-    return summed(product([compact(w, write), _named_part(part, write)]) for part, w in weighted)
+    return summed(product([_weight(w, write), _named_part(part, write)]) for part, w in weighted)
+
+
+def _weight(value: Expr, write: Writer) -> t.Node:
+    """In a derivation, a rounded weight has the digits that it has in the table of weights."""
+    written = compact(value, write)
+    return decimal(value) if write.brief and value.is_number and is_rounded(written) else written
 
 
 def _named_part(part: Part, write: Writer) -> t.Node:

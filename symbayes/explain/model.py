@@ -77,7 +77,7 @@ def model_section(setting: Setting, with_densities: bool = True) -> Section:
         detail = min(1 if variable.draft.is_typed else STANDARD for variable in shown)
         blocks.append(Prose(("The densities are" if len(lines) > 1 else "The density is",), detail))
         blocks += [Display(line, detail=detail) for line in lines]
-    if words := _definitions(setting) + _given_values(setting):
+    if words := _independence(setting) + _definitions(setting) + _given_values(setting):
         blocks.append(Prose(words[:-1]))
     return Section(("The model",), tuple(blocks))
 
@@ -175,6 +175,17 @@ def _density_line(setting: Setting, variable: Variable) -> t.Node | None:
     else:
         line = t.relate(label, "=", _elided(setting.density(variable)))
     return with_support(line, x, law.hull, setting.write)
+
+
+def _independence(setting: Setting) -> Text:
+    """A sample that is given by its density has no `iid` to say so."""
+    words: Text = ()
+    for v in setting.network.variables.values():
+        if v.is_sample and v.draft.is_typed and v.parents:
+            items = t.Index(t.Name(v.name), (t.Range(t.ONE, setting.write(v.size)),))
+            words += text("Given {}, the {} are independent.", listed(setting.parents_of(v)), items)
+            words += (" ",)
+    return words
 
 
 def _definitions(setting: Setting) -> Text:

@@ -70,7 +70,7 @@ class Names:
         has_size = any(v.is_sample for v in network.data) or Symbol("n") in network.sizes
         self._mark = "n" if has_size else "1"
         self._given: dict[Hashable, Symbol] = {}
-        self._defined: set[t.Node] = set()
+        self._met: set[Hashable] = set()
 
     def plain(self, key: Hashable, stem: str) -> Symbol:
         """The name itself if it is free."""
@@ -102,9 +102,13 @@ class Names:
 
     def undefined(self, definitions: Iterable[t.Node]) -> list[t.Node]:
         """Those of the definitions that the reader has not met, and is now taken to have met."""
-        new = [node for node in definitions if node not in self._defined]
-        self._defined.update(new)
-        return new
+        return list(filter(self.is_new, definitions))
+
+    def is_new(self, matter: Hashable) -> bool:
+        """Whether a question, or anything else that is said once, comes up for the first time."""
+        count = len(self._met)
+        self._met.add(matter)
+        return len(self._met) > count
 
     def _fresh(self, key: Hashable, stem: str, marks: tuple[str, ...]) -> Symbol:
         if key not in self._given:

@@ -1,7 +1,7 @@
 """A derivation as LaTeX: a fragment that needs only amsmath, or a whole article."""
 
 from symbayes.export.charts import Chart
-from symbayes.export.document import COLOURS, Document, packages
+from symbayes.export.document import COLOURS, Document, encoding, packages
 from symbayes.export.typesetting import Typesetter, display_source
 from symbayes.export.words import plain_words
 from symbayes.notation.derivation import Block, Chain, Display, Prose, Section, Table
@@ -38,6 +38,7 @@ def whole(document: Document) -> str:
         r"\usepackage[textwidth=17.2cm, vmargin=2.2cm]{geometry}",
         r"\usepackage{amsmath, graphicx, xcolor}",
         *packages(body),
+        *encoding(document),
         _SETUP,
         "\\begin{document}\n",
         rf"\section*{{{setter.words(document.title)}}}",

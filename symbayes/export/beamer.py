@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from symbayes.export import pgf
 from symbayes.export.charts import Chart
-from symbayes.export.document import COLOURS, Document, packages
+from symbayes.export.document import COLOURS, Document, encoding, packages
 from symbayes.export.paging import Slide, pages, shared
 from symbayes.export.typesetting import Typesetter, display_source
 from symbayes.export.words import plain_words
@@ -55,6 +55,7 @@ def deck(document: Document, handout: bool = False, aspect: str = "16:9") -> str
         rf"\documentclass[{','.join(options)}]{{beamer}}",
         r"\usepackage{amsmath}",
         *packages(body),
+        *encoding(document),
         *look,
         r"\usefonttheme[onlymath]{serif}",
         r"\setbeamertemplate{navigation symbols}{}",

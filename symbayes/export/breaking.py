@@ -57,7 +57,7 @@ def broken(node: t.Node, printer: LatexPrinter, width: float) -> list[str]:
     if fits(whole, width):
         return [whole]
     room = width - measure(INDENT + r"\times \biggl( \biggr)").width
-    marking = _Marking(printer.colours, printer.symbols)
+    marking = _Marking(printer.colours, printer.symbols, small_sums=printer.small_sums)
     tokens = re.findall(_TOKEN, marking(_opened(node, printer, room)), re.DOTALL)
     cuts, fences = _places(tokens)
     return _best_lines(tokens, cuts, fences, width)

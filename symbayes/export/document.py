@@ -39,6 +39,13 @@ def symbols_of(style: Style) -> dict[str, str]:
     return operators | own
 
 
+def encoding(document: Document) -> list[str]:
+    """pdflatex needs another font for such letters as ą and «; the other engines have them."""
+    words = "".join(x for x in (*document.title, document.style.author) if isinstance(x, str))
+    line = r"\ifdefined\Umathchar\else\usepackage[T1]{fontenc}\usepackage{lmodern}\fi"
+    return [] if words.isascii() else [line]
+
+
 def packages(body: str) -> list[str]:
     """What the LaTeX needs in a preamble, beyond amsmath and colours."""
     needs = {

@@ -52,7 +52,7 @@ _FUNCTIONS = {
     "pair": ("({all})", "drop(cbind(low = {0}, high = {1}))"),
     "positions": ("np.arange(1.0, {0} + 1)", "seq_len({0})"),
     "item": ("{0}[{1} - 1]", "{0}[{1}]"),
-    "length": ("float(len({0}))", "length({0})"),
+    "length": ("float(np.shape({0})[-1])", "length({0})"),
     "Pi": ("np.pi", "pi"),
     "Exp1": ("np.e", "exp(1)"),
     "EulerGamma": ("np.euler_gamma", "(-digamma(1))"),

@@ -11,16 +11,24 @@ import sympy
 from symbayes.api.distribution import Distribution
 from symbayes.api.joint import JointDistribution
 from symbayes.api.model import Model
-from symbayes.errors import ModelError, SymbayesError
+from symbayes.errors import ModelError, SymbayesError, UndecidedError
+from symbayes.explain.densities import has_integral
+from symbayes.explain.laws import compact, law_statement
 from symbayes.export.document import packages, symbols_of
+from symbayes.export.measure import fits
 from symbayes.export.restyling import Notation
 from symbayes.export.results import Result, claim, exported
 from symbayes.export.style import Style
 from symbayes.export.subjects import gives_numbers, suited, unknowns_of
+from symbayes.laws.law import Law
 from symbayes.notation import tree as t
+from symbayes.notation.composing import holds
 from symbayes.notation.latex import LatexPrinter
+from symbayes.notation.numerals import is_rounded
 
 MOST_DIGITS = 15
+_WIDEST = 44.0
+"""Of a line of a page, in ems."""
 _DIGITS = ("Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine")
 
 
@@ -30,7 +38,7 @@ def macros(
     """Definitions to `\\input` in a preamble. Each works in text and in maths."""
     if not 1 <= digits <= MOST_DIGITS:
         raise ModelError(f"digits is from 1 to {MOST_DIGITS}, not {digits}.")
-    writer = _Macros(model, suited(style or Style(), model), digits)
+    writer = _Macros(model, suited(style or Style(), model), digits, is_asked=bool(questions))
     body = "\n\n".join(exported(model, questions, writer.definitions))
     needs = " ".join((r"\usepackage{amsmath}", *packages(body)))
     conventions = [
@@ -57,9 +65,15 @@ def _rounded(value: sympy.Expr, digits: int) -> t.Node:
     return t.Neg(number) if value.evalf() < 0 else number
 
 
+def _is_short(node: t.Node) -> bool:
+    return not (is_rounded(node) or holds(node, t.Fraction))
+
+
 class _Macros:
-    def __init__(self, model: Model, style: Style, digits: int) -> None:
-        self.model, self.digits = model, digits
+    """What nobody asked for is left out if it would run off a page."""
+
+    def __init__(self, model: Model, style: Style, digits: int, is_asked: bool) -> None:
+        self.model, self.digits, self.is_asked = model, digits, is_asked
         self.notation = Notation(style, unknowns_of(model))
         self.printer = LatexPrinter(symbols=symbols_of(style))
         self.taken: set[str] = set()
@@ -82,7 +96,10 @@ class _Macros:
     def forms(self, question: t.Node) -> Iterator[tuple[str, t.Node]]:
         """The answer, the ends of an interval, and the formula that the numbers were put into."""
         value = self.model.evaluate(question)
-        yield "", (answer := self.written(value, self.model))
+        answer = self.written(value, self.model)
+        if not (self.is_asked or fits(self.latex(answer), _WIDEST)):
+            raise UndecidedError("Each result is too long for a page. Ask for those that you want.")
+        yield "", answer
         if isinstance(value, sympy.Interval):
             yield "Low", self.written(value.args[0], self.model)
             yield "High", self.written(value.args[1], self.model)
@@ -91,12 +108,26 @@ class _Macros:
                 general = self.in_symbols.evaluate(question)
             except SymbayesError:
                 return
-            if (formula := self.written(general, self.in_symbols)) != answer:
+            formula = self.written(general, self.in_symbols)
+            is_closed = not (has_integral(formula) or is_rounded(formula))
+            if formula != answer and is_closed and fits(self.latex(formula), _WIDEST):
                 yield "Formula", formula
+
+    def stated(self, distribution: Distribution | JointDistribution) -> t.Node:
+        """A law whose numbers must be rounded has them to the digits that were asked for."""
+        statement, law = distribution._written, getattr(distribution, "_law", None)
+        if not (isinstance(law, Law) and is_rounded(statement)):
+            return statement
+        members = (part.match for part in law.parts if part.match)
+        numbers = [*law.weights, *(x for member in members for x in member.parameters)]
+        write = distribution._presenter.writer
+        long = (x for x in numbers if x.is_number and not _is_short(compact(x, write)))
+        shown = {**write.shown, **{x: _rounded(x, self.digits) for x in long}}
+        return law_statement(distribution._subject, law, write.but(shown=shown))
 
     def written(self, value: Any, model: Model) -> t.Node:
         if isinstance(value, Distribution | JointDistribution):
-            statement = value._written
+            statement = self.stated(value)
             is_named = isinstance(statement, t.Relation) and statement.signs == ("~",)
             is_plain = is_named and statement.operands[0] == value._subject  # type: ignore[attr-defined]
             return statement.children()[1] if is_plain else statement

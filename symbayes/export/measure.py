@@ -209,8 +209,8 @@ class _Reader:
                 return Box(width, height, depth)
             case r"\left":
                 return self.fenced(style)
-            case r"\displaystyle":
-                return self.row(DISPLAY, "&")
+            case r"\displaystyle" | r"\textstyle":
+                return self.row(DISPLAY if token == r"\displaystyle" else TEXT, "&")
             case r"\Bigl" | r"\Bigr" | r"\biggl" | r"\biggr":
                 self.take()
                 return Box(0.75, 1.45, 0.95, "open" if token.endswith("l") else "close")

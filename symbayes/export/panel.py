@@ -23,7 +23,7 @@ from symbayes.export.curves import (
     window_of,
 )
 from symbayes.notation import tree as t
-from symbayes.notation.derivation import Text, text
+from symbayes.notation.derivation import Text, listed, text
 from symbayes.notation.numerals import decimal
 from symbayes.notation.unicode import unicode
 from symbayes.numeric.lambdify import lambdify
@@ -175,7 +175,7 @@ class Panel:
             drawn += [mark(window, top) for mark in self.marks]
             top = max([top, *(max(s.y) for s in drawn if s.kind == "histogram")])
         return Chart(
-            self.title or text("The distribution of {}", lines[0].shape.distribution.subject),
+            self.title or _title(lines[0].shape.distribution.subject),
             (self.target,),
             ("probability" if is_discrete else "density",),
             tuple(drawn),
@@ -198,6 +198,14 @@ class Panel:
             shift = (at - (len(lines) - 1) / 2) * width
             colour = "grey" if line.colour == "posterior" else line.colour
             yield series("bars", points + shift, heights, line.label, colour, width=width)
+
+
+def _title(subject: t.Node) -> Text:
+    if isinstance(subject, t.Given):
+        return text(
+            "The distribution of {} given {}", subject.targets[0], listed(subject.conditions)
+        )
+    return text("The distribution of {}", subject)
 
 
 def _gap(points: Any) -> float:

@@ -1,6 +1,7 @@
 """Runs a TeX engine, in a folder of its own and with shell escape off."""
 
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -55,4 +56,8 @@ def _run(command: list[str], source: Path, environment: dict[str, str]) -> str:
         lines = log.strip().splitlines()
         start = next((at for at, line in enumerate(lines) if line.startswith("!")), -4)
         raise ModelError(f"{name} stopped:\n" + "\n".join(lines[start:][:4]))
+    if lost := re.search(r"Missing character: There is no (\S+) .*font (?!nullfont)", log):
+        raise ModelError(
+            f"The font of {name} has no {lost[1]}. Write a .tex file, and give it a font that has."
+        )
     return log

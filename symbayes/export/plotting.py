@@ -115,8 +115,15 @@ def _is_worth_drawing(model: Model, question: t.Node) -> bool:
 
 
 def _marginals(model: Model) -> Iterator[t.Node]:
-    """The posterior of each unknown number, and of each entry of an unknown vector."""
-    for subject in posteriors(model):
+    """The posterior of each unknown number, and of each entry of an unknown vector.
+
+    Of a hierarchy, those of what the groups share.
+    """
+    subjects = posteriors(model)
+    if not has_vectors(model.statements):
+        groups = {t.Name(v.name) for v in model.network.unknowns if v.is_sample}
+        subjects = [x for x in subjects if target_of(x) not in groups] or subjects
+    for subject in subjects:
         if _is_of_vector(distribution := _distribution(model, subject)):
             yield from (_about(subject, entry) for entry in entries(distribution))
         else:

@@ -176,17 +176,30 @@ def _images(document: Document, path: Path | None, kind: str) -> tuple[Files, li
 def _interleaved(
     sections: Sequence[Section], charts: Sequence[Chart]
 ) -> tuple[Section | Chart, ...]:
-    """A chart follows the first section that arrives at what it shows, or else the last."""
+    """Each chart follows the section that arrives at what it shows, or else the last."""
+    reached = [
+        [_subject(block) for block in section.blocks if isinstance(block, Chain | Display)]
+        for section in sections
+    ]
+    places = [_place(chart.subject, reached) for chart in charts]
     parts: list[Section | Chart] = []
-    waiting = list(charts)
-    for section in sections:
-        reached = {
-            _subject(block) for block in section.blocks if isinstance(block, Chain | Display)
-        }
-        due = [chart for chart in waiting if chart.subject in reached] if parts else []
-        waiting = [chart for chart in waiting if chart not in due]
-        parts += [section, *due]
-    return (*parts, *waiting)
+    for at, section in enumerate(sections):
+        parts += [section, *(x for x, place in zip(charts, places, strict=True) if place == at)]
+    return tuple(parts)
+
+
+def _place(subject: t.Node | None, reached: list[list[t.Node]]) -> int:
+    """The first section after the model's; for regions, which share a chart, the last of theirs."""
+    later = list(enumerate(reached))[1:]
+    if isinstance(subject, t.Call) and subject.name in ("interval", "hpd"):
+        found = (at for at, subjects in reversed(later) if any(map(_is_coverage, subjects)))
+    else:
+        found = (at for at, subjects in later if subject in subjects)
+    return next(found, len(reached) - 1)
+
+
+def _is_coverage(subject: t.Node) -> bool:
+    return any(isinstance(x, t.Relation) and x.signs == ("<=", "<=") for x in subject.walk())
 
 
 def _subject(block: Chain | Display) -> t.Node:

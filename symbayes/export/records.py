@@ -10,6 +10,7 @@ from symbayes.api.derivation import Derivation
 from symbayes.api.distribution import Distribution
 from symbayes.api.joint import JointDistribution
 from symbayes.export.terminal import words
+from symbayes.laws.draws import Draws
 from symbayes.notation import tree as t
 from symbayes.notation.derivation import Block, Chain, Display, Prose, Table
 from symbayes.notation.latex import latex
@@ -37,6 +38,13 @@ def answer(value: Any, write: Writer | None = None) -> Any:
             "text": repr(value),
             "latex": value.latex(),
         }
+    if isinstance(value, Draws):
+        summary = {"seed": value.seed, "mean": value.mean, "sd": value.sd}
+        return {
+            "text": repr(value),
+            **{key: _finite(x) for key, x in summary.items()},
+            "value": list(map(_finite, value)),
+        }
     record = formula(write(value))
     if isinstance(value, sympy.Set):
         pieces = value.args if isinstance(value, sympy.Union) else (value,)
@@ -57,6 +65,10 @@ def _number(value: sympy.Expr) -> float | int | None:
         return value.p
     number = float(value)
     return number if math.isfinite(number) and (number or value.evalf() == 0) else None
+
+
+def _finite(number: float) -> float | None:
+    return number if math.isfinite(number) else None
 
 
 def _block(block: Block) -> dict[str, Any]:

@@ -68,7 +68,7 @@ class Typesetter:
         self, width: float, symbols: Mapping[str, str], colours: bool, can_scale: bool = True
     ) -> None:
         self.width, self.can_scale = width, can_scale
-        self.printer = LatexPrinter(colours, symbols)
+        self.printer = LatexPrinter(colours, symbols, small_sums=True)
         self.inline = LatexPrinter(colours, symbols, inline=True)
         self._broken: dict[tuple[t.Node, float], list[str]] = {}
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from types import MappingProxyType
 
 from symbayes.notation import tree as t
-from symbayes.notation.composing import untinted
+from symbayes.notation.composing import holds, untinted
 from symbayes.notation.names import GREEK, name_parts
 from symbayes.notation.printer import (
     Binding,
@@ -55,23 +55,18 @@ def _is_word(node: t.Node) -> bool:
     return False
 
 
-def _is_tall(node: t.Node) -> bool:
-    match node:
-        case t.Name() | t.Number():
-            return False
-        case t.Fraction() | t.Big() | t.Cases() | t.Derivative() | t.Call("binomial"):
-            return True
-        case t.Power(base, _):
-            return _is_tall(base)
-        case t.Group() if matrix_rows(node):
-            return True
-    return any(map(_is_tall, node.children()))
+def _is_statistic(node: t.Big) -> bool:
+    """Whether it sums a sample's items, or their powers, logarithms or products, and no more."""
+    is_over_items = node.operator == "sum" and node.low == t.ONE and holds(node.body, t.Index)
+    return is_over_items and not holds(node.body, t.Sum, t.Fraction, t.Big)
 
 
 class LatexPrinter(Printer):
     """With `colours`, the parts of prior and data stand in the macros \\prior and \\data.
 
     `symbols` maps a name to the LaTeX that stands for it. `inline` keeps formulas one line high.
+    With `small_sums`, so does a statistic such as the sum of a sample, which then needs no tall
+    brackets.
     """
 
     def __init__(
@@ -79,20 +74,43 @@ class LatexPrinter(Printer):
         colours: bool = False,
         symbols: Mapping[str, str] = MappingProxyType({}),
         inline: bool = False,
+        small_sums: bool = False,
     ) -> None:
         self.colours, self.symbols, self.inline = colours, symbols, inline
+        self.small_sums = small_sums
 
     @cached_property
     def _small(self) -> "LatexPrinter":
         """The printer for an exponent, an index or a limit."""
         small = copy(self)
-        small.inline = True
+        small.inline, small.small_sums = True, False
         return small
+
+    @cached_property
+    def _stacked(self) -> "LatexPrinter":
+        """The printer for the parts of a fraction, where TeX makes a sum sign small by itself."""
+        if not self.small_sums:
+            return self
+        return type(self)(self.colours, self.symbols)
+
+    def _is_tall(self, node: t.Node) -> bool:
+        match node:
+            case t.Name() | t.Number():
+                return False
+            case t.Big():
+                return not (self.small_sums and _is_statistic(node))
+            case t.Fraction() | t.Cases() | t.Derivative() | t.Call("binomial"):
+                return True
+            case t.Power(base, _):
+                return self._is_tall(base)
+            case t.Group() if matrix_rows(node):
+                return True
+        return any(map(self._is_tall, node.children()))
 
     def fence(self, opener: str, inside: str, closer: str, *nodes: t.Node) -> str:
         if not self.inline and r"\underbrace" in inside:
             return rf"\Bigl{opener}{inside}\Bigr{closer}"
-        if not self.inline and any(map(_is_tall, nodes)):
+        if not self.inline and any(map(self._is_tall, nodes)):
             return rf"\left{opener}{inside}\right{closer}"
         return f"{opener}{inside}{closer}"
 
@@ -130,6 +148,8 @@ class LatexPrinter(Printer):
             case _ if isinstance(first, t.Call) and first.name in ("p", "P"):
                 return r"\, "
             case _ if _is_word(first) or _is_word(left):
+                return r"\, "
+            case _ if self.small_sums and isinstance(first, t.Big) and _is_statistic(first):
                 return r"\, "
             case t.Applied():
                 return r"\, "
@@ -183,7 +203,7 @@ class LatexPrinter(Printer):
         if self.inline:
             top = self.operand(node.numerator, Binding.PRODUCT)
             return f"{top}/{self.operand(node.denominator, Binding.POWER)}"
-        return rf"\frac{{{self(node.numerator)}}}{{{self(node.denominator)}}}"
+        return rf"\frac{{{self._stacked(node.numerator)}}}{{{self._stacked(node.denominator)}}}"
 
     def print_power(self, node: t.Power) -> str:
         base = self.operand(node.base, Binding.ATOM)
@@ -224,8 +244,8 @@ class LatexPrinter(Printer):
 
     def _follows_log(self, argument: t.Node) -> bool:
         is_stacked = isinstance(argument, t.Fraction) and not self.inline
-        is_density = isinstance(argument, t.Call) and argument.name == "p"
-        return is_stacked or is_density or isinstance(argument, t.Name | t.Index | t.Number)
+        is_call = isinstance(argument, t.Call) and argument.name in ("p", "Gamma")
+        return is_stacked or is_call or isinstance(argument, t.Name | t.Index | t.Number)
 
     def _arguments(self, arguments: tuple[t.Node, ...]) -> str:
         return self._round(self.commas(arguments), *arguments)
@@ -270,6 +290,8 @@ class LatexPrinter(Printer):
         if node.high is not None:
             sign += _script("^", self._small(node.high))
         body = self.operand(node.body, Binding.OPEN)
+        if self.small_sums and _is_statistic(node):
+            return rf"{{\textstyle {sign} {body}}}"
         return rf"{sign} {body}\, d{variable[0]}" if node.operator == "int" else f"{sign} {body}"
 
     def print_derivative(self, node: t.Derivative) -> str:
@@ -288,7 +310,7 @@ class LatexPrinter(Printer):
         return r"\begin{cases} " + r" \\ ".join(rows) + r" \end{cases}"
 
     def _full_size(self, node: t.Node) -> str:
-        return rf"\displaystyle {self(node)}" if _is_tall(node) else self(node)
+        return rf"\displaystyle {self(node)}" if self._is_tall(node) else self(node)
 
     def print_tinted(self, node: t.Tinted) -> str:
         return rf"\{node.role}{{{self(node.body)}}}" if self.colours else self(node.body)

@@ -288,7 +288,8 @@ class Writer:
             return t.ONE, t.ONE
         if number.is_Rational and number.p == 1 and not self.decimals and number.q < 10**15:
             return t.ONE, self._node(S(number.q))
-        divides = number.is_Rational and number.p == 1 and number.q < 100
+        is_unit = number.is_Rational and number.p == 1 and number.q < LARGEST_SIMPLE
+        divides = is_unit and (number.q < 100 or is_rounded(self._node(number)))
         written = self.but(decimals=False)._node(number) if divides else self._node(number)
         if isinstance(written, t.Fraction):
             return written.numerator, written.denominator

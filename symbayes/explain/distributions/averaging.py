@@ -55,7 +55,10 @@ class Average:
         facts = conditional.facts.plus(self.parameter.facts.known)
         integral = self._integral(inner, outer, facts.plus(inner.support.interior(inner.variable)))
         value = integral.solve(self.steps, names)
-        return value and self._regrouped(value, averaged(conditional, self.parameter, facts), facts)
+        law = value and self._regrouped(value, averaged(conditional, self.parameter, facts), facts)
+        if law and inner.member and not names.is_new((inner.member.family, outer.member.family)):
+            self.steps.abridge("the same integral as before")
+        return law
 
     def _integral(self, inner: Part, outer: Part, facts: Facts) -> Integral:
         factors = [cancelled(inner.normal.product(), facts), outer.normal.product()]

@@ -102,7 +102,7 @@ class Joint:
             law_statement(given(spread, self.conditions), named.law, write),
         )
         *first, last = found.definitions
-        blocks: list[Block] = [Prose(("with",)), Display(t.Clauses(tuple(first))), Display(last)]
+        blocks: list[Block] = [Prose(("Here",)), Display(t.Clauses(tuple(first))), Display(last)]
         if named.is_numeric:
             blocks.append(Prose(text("For these data, {}.", listed(named.equations()))))
         words = text("This is a Normal density in {} times a kernel in {}, so", location, spread)

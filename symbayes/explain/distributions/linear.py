@@ -1,6 +1,6 @@
 """Two coefficients that are jointly Normal, as those of a straight line, perhaps given a spread."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from sympy import Add, Expr, S, Symbol
@@ -122,7 +122,7 @@ class Linear:
             values[name] = self.factors.knowledge.values.bind(substitute(formula, values))
         return values
 
-    def _short(self, key: object, stem: str, formula: Expr) -> Expr:
+    def _short(self, key: Hashable, stem: str, formula: Expr) -> Expr:
         name = self.setting.names.auxiliary(key, stem)
         self.formulas[name] = formula
         return name
@@ -180,7 +180,7 @@ class Linear:
         completed = Steps(steps.left).then("propto", self.completed, "complete the square")
         return [
             *steps.blocks(),
-            Prose(("with",)),
+            Prose(("Here",)),
             *self._defining(self.weights, [*self.linears, self.constant]),
             Prose(("Invert the matrix of the quadratic terms, and solve for the centre:",)),
             *self._defining([self.determinant, *self.inverse], [*self.means, self.residual]),
@@ -270,7 +270,7 @@ class Linear:
         second = Steps(t.question("Var", y, *known))
         second.then("=", summed([write(noise), t.question("Var", line, *known)]), "total variance")
         second.then("=", summed([write(noise), write(spread)]), "the variance of a sum")
-        variance = noise + spread
+        variance, naming = noise + spread, []
         if self.spread:
             pair = centre, noise * self.scale + spread * self.scale
             centre, multiple = (
@@ -278,10 +278,13 @@ class Linear:
             )
             variance = multiple / self.scale
             self.facts = self.facts.plus([Condition(S.Zero, "<", multiple)])
-            second.definitions += [self._definition(name) for name in (centre, multiple)]
+            naming = [
+                Prose(text("Write {}. Then", listed(map(self._definition, (centre, multiple)))))
+            ]
         return [
             Prose(text("It is {} plus Normal noise, so it is Normal too, with", line)),
             *first.blocks(),
             *second.blocks(),
+            *naming,
             *self._over_the_spread(subject, self._normal(target.symbol, centre, variance)),
         ]

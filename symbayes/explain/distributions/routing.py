@@ -1,5 +1,7 @@
 """Chooses the steps to a distribution by what is known, and what must be integrated out."""
 
+from collections.abc import Hashable
+
 from symbayes.explain.distributions import groups, predictive, several
 from symbayes.explain.distributions.conclusions import boxed_if_short
 from symbayes.explain.distributions.evidence import second_route_blocks
@@ -68,7 +70,7 @@ def _posterior(task: Task, variable: Variable) -> None:
     task.explainer.add(_posterior_title(task, variable, len(linked) > 1), blocks)
 
 
-def _what_matters(task: Task, variable: Variable) -> object:
+def _what_matters(task: Task, variable: Variable) -> Hashable:
     """The part of the conditions on which a posterior depends."""
     stated = [x for x in task.asked.conditions if not isinstance(x, t.Name)]
     ancestry, seen = task.setting.network.ancestry, task.knowledge.seen

@@ -16,7 +16,7 @@ from symbayes.laws.recognition import Match
 from symbayes.notation import tree as t
 from symbayes.notation.composing import extent, fraction, positive_first, product, terms_of
 from symbayes.notation.printer import leading
-from symbayes.notation.quotients import shared_factor
+from symbayes.notation.quotients import is_quotient, shared_factor
 from symbayes.notation.writing import Writer
 from symbayes.special import substitute
 
@@ -69,7 +69,7 @@ class Squares:
         centres = [self._centre(part) for part in self.parts]
         pairs = zip(self.parts, centres, strict=True)
         residuals = (self._residual(part, centre) for part, centre in pairs)
-        return [(p.weight, c) for p, c in zip(self.parts, centres, strict=True)], Add(*residuals)
+        return list(zip(map(self._weight, self.parts), centres, strict=True)), Add(*residuals)
 
     def apart(self) -> Expr | None:
         """The exponent with each sample's sum of squares split; None if there is none to split."""
@@ -95,10 +95,16 @@ class Squares:
 
     def _centre(self, part: Quadratic) -> Expr:
         centre = self.write.in_means(in_factors(part.linear / part.weight, self.facts))
-        if not statistics_in(centre):
-            return centre
-        name = self._names.auxiliary(centre, self.x.name, "hat")
-        definition = t.relate(self.write(name), "=", self.write(centre))
+        return self._named(centre, self.x.name) if statistics_in(centre) else centre
+
+    def _weight(self, part: Quadratic) -> Expr:
+        """A sum of precisions has a name, or its reciprocal would be a fraction of fractions."""
+        is_stacked = any(is_quotient(total.body) for total in statistics_in(part.weight))
+        return self._named(part.weight, "w") if is_stacked else part.weight
+
+    def _named(self, x: Expr, stem: str) -> Expr:
+        name = self._names.auxiliary(x, stem, "hat")
+        definition = t.relate(self.write(name), "=", self.write(x))
         self.definitions += self._names.undefined([definition])
         return name
 
