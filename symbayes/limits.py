@@ -25,3 +25,10 @@ JOINT_TERMS = 100_000
 """Terms of a joint distribution, which are all the combinations of its variables' components."""
 
 DRAWS = 10**7
+"""Random draws in one question."""
+
+DATA_ROWS = 10**7
+"""Rows in the table of a data file."""
+
+DATA_MB = 500
+"""Megabytes in a data file."""

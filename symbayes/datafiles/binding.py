@@ -5,11 +5,13 @@ from collections.abc import Collection, Hashable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from symbayes.api.model import Model
+from symbayes.api.model import Model, read_source
 from symbayes.api.objects import Translator
-from symbayes.datafiles.columns import Column, as_numbers, read_columns
+from symbayes.datafiles.cells import as_numbers
+from symbayes.datafiles.columns import Column, read_columns
 from symbayes.datafiles.sheets import Table, find_table
 from symbayes.datafiles.symbols import Slot, slots
+from symbayes.datafiles.totals import Totals
 from symbayes.errors import EntryError, ModelError, Source, did_you_mean
 from symbayes.inference import editing
 from symbayes.notation.text_reader import read_statements
@@ -17,7 +19,7 @@ from symbayes.notation.tree import Node
 
 
 def with_data(
-    model: Model | str | Sequence[Node],
+    model: Model | str | os.PathLike[str] | Sequence[Node],
     path: str | os.PathLike[str],
     columns: Mapping[str, str] | None = None,
     *,
@@ -26,11 +28,15 @@ def with_data(
 ) -> Model:
     """The model, given the columns of a file that bear the names of its data and covariates.
 
-    A model that cannot be built without its columns, such as a regression, comes as its text or
-    its statements. `columns` maps a symbol to its column where their names differ. The symbols in
-    `keep` are left as they are.
+    A model that cannot be built without its columns, such as a regression, comes as its text, its
+    file or its statements. `columns` maps a symbol to its column where their names differ. The
+    symbols in `keep` are left as they are.
     """
-    model = read_statements(Source(model)) if isinstance(model, str) else model
+    if not isinstance(path, str | os.PathLike):
+        raise ModelError("with_data takes the path of a file. Data in memory go to Model.given.")
+    if isinstance(model, str | os.PathLike):
+        source = Source(model) if isinstance(model, str) else read_source(Path(model))
+        model = read_statements(source)
     known = slots(model.statements if isinstance(model, Model) else model)
     chosen = dict(columns or {})
     for name in chosen.keys() - known.keys():
@@ -44,9 +50,10 @@ def with_data(
         raise ModelError(f"The model has no data left to take from {path}.")
     table = find_table(Path(path), wanted.values(), sheet)
     positions = _positions(table, wanted, chosen.keys(), known)
-    read = read_columns(table, set(positions.values()))
+    totals = Totals(table, positions.values())
+    read = read_columns(table, set(positions.values()), totals)
     found = _at_own_lengths({name: read[at] for name, at in positions.items()}, known)
-    values = {name: _value(name, column, known[name]) for name, column in found.items()}
+    values = {name: _value(name, column, known[name], totals) for name, column in found.items()}
     try:
         if isinstance(model, Model):
             return model.given(values)
@@ -84,10 +91,11 @@ def _at_own_lengths(columns: dict[str, Column], known: dict[str, Slot]) -> dict[
     return {name: column.cut(lengths[known[name].size]) for name, column in columns.items()}
 
 
-def _value(name: str, column: Column, slot: Slot) -> Any:
+def _value(name: str, column: Column, slot: Slot, totals: Totals) -> Any:
     if not column.cells:
         raise ModelError(f"{column.table.sheet.name} has no rows below its header.")
     numbers = as_numbers(column)
+    totals.check(numbers)
     if slot.size is not None:
         return numbers
     if slot.is_random and len(numbers) > 1:

@@ -10,16 +10,15 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from symbayes import limits
 from symbayes.errors import ModelError, did_you_mean
 from symbayes.notation.tokens import spelled
 
-LARGEST_FILE = 500 * 2**20
-"""Bytes in a data file."""
 HEADER_WITHIN = 100
 """Rows at the top of a file in which the header is looked for."""
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_SEPARATORS = ";,\t|"  # a file of one column is read with the first, so its commas stay in it
+_SEPARATORS = ";,\t| "  # a file of one column is read with the first, so its commas stay in it
 _MOST_LISTED = 12
 
 Row = Sequence[Any]
@@ -57,11 +56,14 @@ class Table(NamedTuple):
             if _folded(cell) == _folded(name) and cell not in taken
         ]
         if len(found) > 1:
-            raise ModelError(
-                f"{self.sheet.name}, row {self.header_row}: columns {found[0] + 1} and "
-                f"{found[1] + 1} could both be {name}. Rename one."
-            )
+            one, other = (shown(self.header[at]) for at in found[:2])
+            problem = f"the columns {one} and {other} could both be {name}. Rename one."
+            raise self.error(self.header_row, problem)
         return found[0] if found else None
+
+    def error(self, row: int, problem: str, column: str = "") -> ModelError:
+        place = f"{self.sheet.name}, row {row}" + f", column {column}" * bool(column)
+        return ModelError(f"{place}: {problem}")
 
     def lacks(self, column: str, variable: str) -> ModelError:
         """The error for a variable whose column is not here."""
@@ -78,6 +80,10 @@ class Table(NamedTuple):
         )
 
 
+def is_empty(cell: object) -> bool:
+    return isinstance(cell, str) and not cell.strip()
+
+
 def shown(cell: object) -> str:
     """A cell as a message quotes it."""
     text = str(cell).strip()
@@ -91,16 +97,20 @@ def find_table(path: Path, names: Collection[str], sheet: str | None = None) -> 
     def fit(table: Table) -> tuple[int, int]:
         return len(wanted & set(map(_folded, table.header))), table.width
 
-    sheets = _open(path, sheet)
     tables = [
         Table(each, row, cells)
-        for each in sheets
+        for each in _open(path, sheet)
         for row, cells in enumerate(each.top, 1)
         if any(cells)
     ]
     if not tables:
         raise ModelError(f"{path} is empty.")
-    best = max(tables, key=fit)
+    best = max((t for t in tables if t.sheet.separator != " "), key=fit)
+    if fit(best) == (0, 1):  # spaces come last, as they also stand in titles and in names
+        spaced = (
+            t for t in tables if fit(t)[0] and any(r[1:] for r in t.sheet.top[t.header_row :])
+        )
+        best = max(spaced, key=fit, default=best)
     matched = fit(best)[0]
     rivals = (t for t in tables if t.sheet is not best.sheet and fit(t)[0] == matched)
     if matched and best.sheet.separator is None and (rival := next(rivals, None)):
@@ -119,12 +129,12 @@ def _folded(name: str) -> str:
 
 def _open(path: Path, sheet: str | None) -> list[Sheet]:
     try:
-        with path.open("rb") as file:
-            content = file.read(LARGEST_FILE + 1)
+        with path.open("rb") as file:  # in blocks, as a pipe has no size to ask for
+            content = b"".join(islice(iter(partial(file.read, 2**20), b""), limits.DATA_MB + 1))
     except OSError as error:
         raise ModelError(f"I cannot read {path}: {error.strerror}.") from None
-    if len(content) > LARGEST_FILE:
-        raise ModelError(f"{path} is too large: a data file may have {LARGEST_FILE >> 20} MB.")
+    if len(content) > limits.DATA_MB * 2**20:
+        raise ModelError(f"{path} is too large: a data file may have {limits.DATA_MB} MB.")
     if path.suffix.lower() in WORKBOOKS:
         return _workbook_sheets(path, content, sheet)
     if sheet is not None:
@@ -136,7 +146,8 @@ def _text_sheet(path: Path, content: bytes, separator: str) -> Sheet:
     def read(strict: bool) -> Iterator[list[str]]:
         # A letter that is not UTF-8 does no harm in a column that the model does not use.
         lines = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", "replace", newline="")
-        return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+        texts = map(str.strip, lines) if separator == " " else lines
+        return csv.reader(texts, delimiter=separator, skipinitialspace=True, strict=strict)
 
     top = []
     try:
@@ -151,11 +162,13 @@ def _workbook_sheets(path: Path, content: bytes, chosen: str | None) -> list[She
     from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum
 
     def read(name: str) -> Sheet:
+        def rows() -> Iterator[Row]:
+            for row in sheet.iter_rows(preserve_errors=True):
+                yield [cell.value if isinstance(cell, CellError) else cell for cell in row]
+
         sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-        cells = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-        rows = [[c.value if isinstance(c, CellError) else c for c in row] for row in cells]
-        top = [[_as_text(cell) for cell in row] for row in rows[:HEADER_WITHIN]]
-        return Sheet(f"{path}:{name}" if len(names) > 1 else str(path), top, rows.__iter__)
+        top = [list(map(_as_text, row)) for row in islice(rows(), HEADER_WITHIN)]
+        return Sheet(f"{path}:{name}" if len(names) > 1 else str(path), top, rows)
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))

@@ -8,6 +8,7 @@ import pytest
 from sympy import Rational
 
 import symbayes as sb
+from symbayes import limits
 from symbayes.cli.inputs import load_model
 
 EXPOSED = "theta ~ Gamma(2, 1); y[i] ~ Poisson(x[i]*theta)"
@@ -52,6 +53,11 @@ def workbook(path, **sheets):
         ' Y , X[i] \n3, "1250.5"\n 0 ,0.25\n7,2\n',
         "Falls, by ward; 2024\n\ny,x,\n3,1250.5,\n\n0,0.25,\n  \n7,2,\n,,\n",
         'note,y,x,more\n"two\nlines, quoted",3,1250.5\n5" nail,0,0.25,y\n,7,2,x\n',
+        '"y" "x"\n3 1250.5\n0 0.25\n7 2\n',
+        "  y       x \n  3  1250.5 \n\n  0    0.25\n  7       2\n",
+        "kind,y,x\nTotal hip,3,1250.5\nKnee,0,0.25\nAll else,7,2\n",
+        "y,x,grade\n3,1250.5,Average\n0,0.25,Average\n7,2,Good\n",
+        "id,y,x,grade\n1,3,1250.5,Average\n2,0,0.25,Good\n3,7,2,Average\n",
         "ward,y,x\nGenève,3,1250.5\nKöln,0,0.25\nÅ,7,2\n".encode("cp1252"),
     ],
 )
@@ -76,9 +82,17 @@ def test_a_file_as_people_save_it(read, content):
         ("y,x\n3,1,5\n", "row 2: it has 3 cells.*decimal commas"),
         ("ward,y,x\nA,3,1\nB,4,1\nTotal:,7,2\n", "row 4: 'Total:' marks a summary"),
         ("ward,y,x\nA,3,1\nSubtotal,3,1\nB,4,1\n", "row 3: 'Subtotal' marks a summary"),
+        ("ward,y,x\nA,3,1\nA,4,1\nA Total,7,2\nB,1,1\n", "row 4: 7 is the sum of the rows"),
+        ("ward,y,x\nA,3,1\nAll A,5,1\nB,4,1\nAll wards,7,5\n", "row 5: 7 is the sum of the rows"),
+        ("ward,y,x\nA,3,0.1\nB,4,0.2\n,1,0.3\n", "row 4: 0.3 is the sum of the rows"),
+        ("id,ward,y,x\n1,A,3,1\n,Total,3,1\n2,B,4,1\n", "row 3: 'Total' marks a summary"),
+        ("y,x,ward\n3,1,A\n3,1,Mean\n4,1,B\n", "row 3: 'Mean' marks a summary"),
+        ("id y x\na 3 1\n4 2 \n", "row 3: it has 2 cells, but the header has 3"),
+        ("y,x\n3,2024_01\n", "row 2, column x: '2024_01' is not a number"),
         ('y,x,note\n3,1,ok\n4,1,"open\n5,1,\n', "row 3: a quotation mark"),
-        ("y,x,y\n1,2,3\n", "columns 1 and 3 could both be y"),
+        ("y,x,y\n1,2,3\n", "'y' and 'y' could both be y"),
         ("y,dose\n1,2\n", "no column x. Its columns are 'y', 'dose'"),
+        ("y (mm)\n1\n", r"no column y. Its columns are 'y \(mm\)'"),
         ("3,1\n4,2\n", "no header"),
         ("y,x\n", "no rows below its header"),
         ("\n \n", "is empty"),
@@ -93,6 +107,24 @@ def test_what_is_refused_names_its_row_and_cause(read, content, message):
 def test_a_row_is_named_in_a_long_file(read):
     with pytest.raises(sb.ModelError, match="row 4003, column y"):
         read("Title\ny\n" + "1\n" * 4000 + "0.5\n2\n", COUNTS)
+
+
+def test_a_table_past_the_limits(read, monkeypatch):
+    monkeypatch.setattr(limits, "DATA_ROWS", 1000)
+    assert read("y\n" + "1\n" * 1000, COUNTS).posterior.params == (1002, 1001)
+    with pytest.raises(sb.ModelError, match="1,000 rows"):
+        read("y\n" + "1\n" * 1001, COUNTS)
+    monkeypatch.setattr(limits, "DATA_MB", 1)
+    with pytest.raises(sb.ModelError, match="1 MB"):
+        read("y\n1" + " " * 2**20, COUNTS)
+
+
+def test_a_model_as_its_file(tmp_path):
+    (tmp_path / "m.bayes").write_text(COUNTS)
+    (tmp_path / "d.csv").write_text("y\nT\nF\n")
+    assert sb.with_data(tmp_path / "m.bayes", tmp_path / "d.csv").posterior.params == (3, 3)
+    with pytest.raises(sb.ModelError, match="given"):
+        sb.with_data(COUNTS, {"y": [1]})
 
 
 def test_one_column(read):
