@@ -188,5 +188,11 @@ def _outcome(task: bytes) -> bytes:
     except SymbayesError as error:
         return pickle.dumps((False, error))
     except Exception as error:
-        fault = f"symbayes failed on it, by a fault of its own: {error!r:.200}"
-        return pickle.dumps((False, SymbayesError(fault)))
+        return pickle.dumps((False, own_fault(error)))
+
+
+def own_fault(error: Exception) -> SymbayesError:
+    """What to tell the user of an error that was not raised on purpose."""
+    if isinstance(error, MemoryError):
+        return StoppedError("symbayes ran out of memory.")
+    return SymbayesError(f"symbayes failed on it, by a fault of its own: {error!r:.200}")

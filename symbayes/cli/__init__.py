@@ -11,7 +11,7 @@ from cyclopts import App, CycloptsError
 from symbayes import __version__
 from symbayes.errors import SymbayesError
 
-BAD_INPUT = 2
+BAD_INPUT, OWN_FAULT = 2, 70
 
 app = App(
     name="symbayes",
@@ -37,7 +37,15 @@ def run() -> int:
     """The entry point. What was imported lives to the end, so the collector need not look at it."""
     gc.freeze()
     gc.set_threshold(50_000)
-    return main()
+    try:
+        return main()
+    except Exception as error:  # Python's own status, 1, would say that a step is wrong
+        from symbayes.workers import own_fault
+
+        if sys.flags.dev_mode:
+            raise
+        print(f"{own_fault(error)}\nPYTHONDEVMODE=1 shows where.", file=sys.stderr)
+        return OWN_FAULT
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
