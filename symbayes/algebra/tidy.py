@@ -4,14 +4,15 @@ from collections.abc import Callable
 from itertools import permutations
 from typing import Any
 
-from sympy import Add, Expr, Max, Min, Mul, Piecewise, Pow, S
+from sympy import Dummy, Expr, Max, Min, Mul, Piecewise, Pow, S
 
 from symbayes import special
+from symbayes.algebra.calculus import derivative
 from symbayes.algebra.conditions import all_of, cases, conditions_in
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.product import Product
 from symbayes.algebra.rational import factored, shortest, size
-from symbayes.special import Gamma
+from symbayes.special import Gamma, power, substitute
 
 LONGEST_RISE = {False: 4, True: 12}
 """How far apart two Gamma functions may be to cancel into factors: symbolic ones, and numeric."""
@@ -32,16 +33,41 @@ def parameter_form(expression: Expr, facts: Facts) -> Expr:
         base, exponent = squares.body.as_base_exp()
         total = squares.over(base)
         if exponent == 2 and expression.has(total):
-            scale = in_factors(
-                special.substitute(expression, {squares: squares + 1}) - expression, facts
-            )
-            rest = special.substitute(expression, {squares: total**2 / squares.size})
-            free, bound = rest.as_independent(total, as_Add=True)
-            spread = (squares, -(total**2) / squares.size)
+            scale = in_factors(substitute(expression, {squares: squares + 1}) - expression, facts)
             if not scale.has(squares, total):
-                return Add(free, *(scale * term for term in spread), in_factors(bound, facts))
+                rest = substitute(expression, {squares: total**2 / squares.size})
+                spread = scale * squares - scale * total**2 / squares.size
+                return spread + _about_the_mean(rest, total, facts)
     short = in_factors(expression, facts) if size(expression) > 3 else expression
     return short if size(short) <= 0.8 * size(expression) or not has_fraction(short) else expression
+
+
+def _about_the_mean(expression: Expr, total: Expr, facts: Facts) -> Expr:
+    """A quadratic in a sample's sum as a multiple of `(mean - centre)^2`, plus the rest."""
+    mean = Dummy()
+    in_mean = substitute(expression, {total: total.size * mean})
+    slope = derivative(in_mean, mean)
+    curvature = in_factors(derivative(slope, mean), facts)
+    if curvature is S.Zero or curvature.has(mean):
+        free, bound = expression.as_independent(total, as_Add=True)
+        return free + in_factors(bound, facts)
+    centre = in_factors(-substitute(slope, {mean: S.Zero}) / curvature, facts)
+    least = in_factors(substitute(in_mean, {mean: centre}), facts)
+    return least + curvature / 2 * (total / total.size - centre) ** 2
+
+
+def without_halves(x: Expr) -> Expr:
+    """`(a/2 + 1/2)/(b + c/2)` as `(a + 1)/(2b + c)`, if all the symbols of one sum are divided."""
+    if not (x.is_Mul or x.is_Pow):
+        return x
+    powers = [factor.as_base_exp() for factor in Mul.make_args(x)]
+    sums = [base for base, exponent in powers if base.is_Add and exponent.is_Rational]
+    is_divided = any(base.as_coeff_Add()[1].primitive()[0].q > 1 for base in sums)
+    factors = []
+    for base, exponent in powers:
+        parts = base.primitive() if is_divided and base in sums else (base,)
+        factors += [power(without_halves(p) if p.is_Mul else p, exponent) for p in parts]
+    return special.product(*factors)
 
 
 def in_factors(expression: Expr, facts: Facts) -> Expr:
@@ -193,15 +219,11 @@ def settled(expression: Expr, facts: Facts) -> Expr:
                 a for a in part.args if all(facts.is_nonnegative(way * (a - b)) for b in part.args)
             )
             changes[part] = next(leads, part)
-    return special.substitute(expression, changes) if changes else expression
+    return substitute(expression, changes) if changes else expression
 
 
 def has_fraction(expression: Expr) -> bool:
-    return any(_is_reciprocal(power) for power in expression.atoms(Pow))
-
-
-def _is_reciprocal(factor: Expr) -> bool:
-    return factor.is_Pow and factor.exp.is_Rational and factor.exp.p < 0
+    return any(part.exp.is_Rational and part.exp.p < 0 for part in expression.atoms(Pow))
 
 
 def _is_whole_gamma(base: Expr, exponent: Expr) -> bool:

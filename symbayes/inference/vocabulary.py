@@ -37,6 +37,8 @@ def writer_for(network: Network) -> Writer:
         if isinstance(a.left, t.Call) and a.left.name == "mean"
         for name in t.names_in(a.left)
     }
+    if len(unknowns) > 1:  # the squares are about the mean, so it is written throughout
+        means |= {v.name for v in network.data if v.is_sample and v.is_location}
     return Writer(order, roles, _has_decimals(network), means=frozenset(means))
 
 

@@ -5,7 +5,13 @@ from sympy import Symbol
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.kernel import Kernel
 from symbayes.algebra.product import ONE, Product
-from symbayes.algebra.tidy import cancelled, reduced, simplified, without_nested_fractions
+from symbayes.algebra.tidy import (
+    cancelled,
+    reduced,
+    simplified,
+    without_halves,
+    without_nested_fractions,
+)
 from symbayes.families import find
 from symbayes.laws.integration import Area, closed_area, numeric_area
 from symbayes.laws.law import Law, Source, merged_points, parts_of
@@ -66,6 +72,7 @@ def _integrated(inner: Part, outer: Part, weight: Product, facts: Facts) -> list
         return parts_of(kernel)
     match = recognise(general) if area.is_closed else None
     match = match and match.tidied(known).substitute(values, facts)
+    match = match and match._replace(parameters=tuple(map(without_halves, match.parameters)))
     if match is None and area.is_closed and values:
         match = recognise(kernel)
     return [Part(kernel, match, Area(fixed, (), area.is_closed) if varying == ONE else None)]

@@ -10,7 +10,7 @@ from symbayes.algebra.conditions import Condition, all_of, cases
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.kernel import Kernel
 from symbayes.algebra.solving import slope_sign, solutions
-from symbayes.algebra.tidy import closed_form, in_factors, simplified
+from symbayes.algebra.tidy import closed_form, in_factors, simplified, without_halves
 from symbayes.errors import UndecidedError
 from symbayes.laws.evaluation import numbers_of
 from symbayes.laws.law import Law
@@ -62,7 +62,8 @@ def _closed_mode(part: Part) -> Any:
     for value, conditions in found:
         left_open = part.facts.undecided(c.substitute(values) for c in conditions)
         if left_open is not None:
-            rows.append((substitute(value, values), all_of(c.isolated() for c in left_open)))
+            value = without_halves(substitute(value, values))
+            rows.append((value, all_of(c.isolated() for c in left_open)))
             if not left_open:
                 break
     if not rows:

@@ -9,7 +9,14 @@ from symbayes.algebra.conditions import Condition
 from symbayes.algebra.facts import Facts, strongest
 from symbayes.algebra.kernel import Kernel
 from symbayes.algebra.product import Product
-from symbayes.algebra.tidy import has_fraction, in_factors, reduced, settled, simplified
+from symbayes.algebra.tidy import (
+    has_fraction,
+    in_factors,
+    reduced,
+    settled,
+    simplified,
+    without_halves,
+)
 from symbayes.families import Family
 from symbayes.laws.expectation import Guarded, closed_integral, integral_of
 from symbayes.laws.integration import Area, closed_area, numeric_area
@@ -119,7 +126,7 @@ class Part:
         result = general.substitute(values, self.facts)
         if result.value is general.otherwise and general.conditions:
             return result
-        value = settled(result.value, self.facts)
+        value = without_halves(settled(result.value, self.facts))
         if value.has(S.ComplexInfinity) or (value.has(S.NaN) and not general.value.has(S.NaN)):
             return None
         can_cancel = any(

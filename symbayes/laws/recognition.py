@@ -49,7 +49,13 @@ class Match(NamedTuple):
         return self.map(lambda part: substitute(part, values), facts)
 
     def tidied(self, facts: Facts) -> "Match":
-        return self._replace(parameters=tuple(parameter_form(p, facts) for p in self.parameters))
+        """With its parameters in the textbook's form, and so its conditions."""
+        match = self._replace(parameters=tuple(parameter_form(p, facts) for p in self.parameters))
+        if not self.conditions:
+            return match
+        values = self.family.values(match.parameters)
+        conditions = facts.undecided(c.substitute(values) for c in self.family.domain)
+        return match._replace(conditions=conditions)
 
     def inner(self, x: Symbol) -> Expr:
         """What has the family's law."""

@@ -173,3 +173,15 @@ def test_gamma_functions_cancel_before_a_predictive_is_integrated():
     density = model.ask("y").density
     assert not density.has(sympy.Symbol("theta"))
     assert float(density.subs("y", 0.5)) == pytest.approx(36 / (3 + np.log(2)) ** 3)
+
+
+@pytest.mark.parametrize(
+    ("prior", "question", "expected"),
+    [
+        ("p(mu, tau) propto 1/tau, tau > 0", "mu | y", "t(n − 1, ȳ, √((Σᵢ (yᵢ − ȳ)²)/(n(n − 1))))"),
+        ("mu, tau ~ NormalGamma(m, k, a, b)", "tau | y", "(ȳ − m)²/(2(k + n))"),
+    ],
+)
+def test_a_normal_sample_gets_the_textbook_form(prior, question, expected):
+    model = sb.model(f"{prior}; y[i] ~ N(mu, precision=tau)")
+    assert expected in repr(model.ask(question))
