@@ -51,6 +51,8 @@ class Condition(NamedTuple):
             return self
         constant, rest = self.margin.as_coeff_Add()
         scale, rest = rest.primitive() if rest.is_Add else rest.as_coeff_Mul()
+        if constant > 0 and rest.is_Add and any(t.as_coeff_Mul()[0] < 0 for t in rest.args):
+            scale, rest = -scale, -rest
         if not rest.free_symbols:
             return self
         if scale.is_negative:

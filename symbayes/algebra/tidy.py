@@ -1,6 +1,7 @@
 """Brings a closed form into the shape that a textbook gives it."""
 
 from collections.abc import Callable
+from functools import reduce
 from itertools import permutations
 from typing import Any
 
@@ -10,7 +11,7 @@ from symbayes import special
 from symbayes.algebra.calculus import derivative
 from symbayes.algebra.conditions import all_of, cases, conditions_in
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.product import Product
+from symbayes.algebra.product import Product, times
 from symbayes.algebra.rational import factored, shortest, size
 from symbayes.special import Gamma, power, substitute
 
@@ -39,7 +40,10 @@ def parameter_form(expression: Expr, facts: Facts) -> Expr:
                 spread = scale * squares - scale * total**2 / squares.size
                 return spread + _about_the_mean(rest, total, facts)
     short = in_factors(expression, facts) if size(expression) > 3 else expression
-    return short if size(short) <= 0.8 * size(expression) or not has_fraction(short) else expression
+    if not has_fraction(short):
+        return short
+    short = short if size(short) <= 0.8 * size(expression) else expression
+    return min(short, reduce(times, Mul.make_args(short)), key=size)  # or multiplied out
 
 
 def _about_the_mean(expression: Expr, total: Expr, facts: Facts) -> Expr:
@@ -57,16 +61,17 @@ def _about_the_mean(expression: Expr, total: Expr, facts: Facts) -> Expr:
 
 
 def without_halves(x: Expr) -> Expr:
-    """`(a/2 + 1/2)/(b + c/2)` as `(a + 1)/(2b + c)`, if all the symbols of one sum are divided."""
+    """`(a/2 + 1/2)/(b + c/2)` as `(a + 1)/(2b + c)`, where that is shorter."""
+    return min(x, _with_whole_sums(x), key=size)
+
+
+def _with_whole_sums(x: Expr) -> Expr:
     if not (x.is_Mul or x.is_Pow):
         return x
-    powers = [factor.as_base_exp() for factor in Mul.make_args(x)]
-    sums = [base for base, exponent in powers if base.is_Add and exponent.is_Rational]
-    is_divided = any(base.as_coeff_Add()[1].primitive()[0].q > 1 for base in sums)
     factors = []
-    for base, exponent in powers:
-        parts = base.primitive() if is_divided and base in sums else (base,)
-        factors += [power(without_halves(p) if p.is_Mul else p, exponent) for p in parts]
+    for base, exponent in (factor.as_base_exp() for factor in Mul.make_args(x)):
+        parts = base.primitive() if base.is_Add and exponent.is_Rational else (base,)
+        factors += [power(_with_whole_sums(p) if p.is_Mul else p, exponent) for p in parts]
     return special.product(*factors)
 
 
@@ -82,11 +87,11 @@ def cancelled(product: Product, facts: Facts) -> Product:
     rises: list[tuple[Expr, Expr]] = []
     for step, low, high in sorted(_near_pairs(list(gammas)), key=lambda pair: pair[0]):
         if gammas[low] * gammas[high] < 0:
-            times = min(abs(gammas[low]), abs(gammas[high])) * (1 if gammas[high] > 0 else -1)
-            gammas[high] -= times
-            gammas[low] += times
-            rises += [(low + offset, times) for offset in range(step)]
-            rises += [(Gamma(high), -times), (Gamma(low), times)]
+            count = min(abs(gammas[low]), abs(gammas[high])) * (1 if gammas[high] > 0 else -1)
+            gammas[high] -= count
+            gammas[low] += count
+            rises += [(low + offset, count) for offset in range(step)]
+            rises += [(Gamma(high), -count), (Gamma(low), count)]
     return product.times(Product.from_powers(rises, facts)) if rises else product
 
 

@@ -12,7 +12,7 @@ from symbayes.algebra.kernel import Kernel
 from symbayes.algebra.product import Product, depends
 from symbayes.algebra.rational import is_zero
 from symbayes.algebra.separation import Separator
-from symbayes.algebra.support import Support, outer_ends
+from symbayes.algebra.support import Support, narrow, outer_ends
 from symbayes.algebra.tidy import closed_form, reduced, regrouped, simplified
 from symbayes.families import Family
 from symbayes.laws.expectation import Guarded, added
@@ -34,6 +34,8 @@ class Source(NamedTuple):
             return self.law.expect(substitute(function, {x: self.formula}))
         inner = self.conditional.expect(function)
         apart = [c for c in inner.conditions if self.law.variable not in c.free_symbols]
+        if any(self.law.may_break(c) for c in inner.conditions if c not in apart):
+            return Guarded(inner.otherwise)
         if len(apart) < len(inner.conditions):
             return self.law.expect(inner.expression())
         return added([self.law.expect(inner.value), inner._replace(value=S.Zero)])
@@ -187,6 +189,15 @@ class Law:
         if self.source and not all(part.member or part.support.is_point for part in self.parts):
             return self.source.expect(function, self.variable)
         return self._averaged([part.expect(function) for part in self.parts])
+
+    def may_break(self, inequality: Condition) -> bool:
+        """Whether it fails with a positive probability, whatever the symbols are."""
+        if self.only is None or self.only.support.discrete:
+            return False
+        opposite = Condition(inequality.right, "<", inequality.left)
+        conditions = (*self.only.support.conditions(self.variable), opposite)
+        _, not_empty, unsolved = narrow(conditions, self.variable, self.only.kernel.facts)
+        return not unsolved and self.facts.undecided(not_empty) == ()
 
     def _averaged(self, values: Sequence[Guarded]) -> Guarded:
         sizes, whole = self.shares
