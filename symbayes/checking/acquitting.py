@@ -16,6 +16,7 @@ from symbayes.notation.names import name_parts
 from symbayes.notation.substitution import replaced
 from symbayes.notation.unicode import unicode
 
+_ESTIMATES = ("_hat", "_MAP", "_MLE", "_hat_MAP", "_hat_MLE", "_hat_ML")
 _CONSTANTS = {"c", "C", "k", "K", "Z", "const", "constant", "Const", "cst"}
 
 
@@ -25,9 +26,9 @@ def acquit(case: Case, record: Record, claim: Claim, finding: Finding) -> Ruling
     if _returns_to_truth(case, record, claim, finding):
         return Ruling("right", f"It returns to the truth after line {chain.wrong_line}.")
     if finding.holding:
-        return (
-            carried_from(chain.wrong_line) if chain.wrong_line else _right(finding.holding, claim)
-        )
+        errors = (chain.wrong_line, *(x.wrong_line for x in finding.holding.resolver.used.values()))
+        origin = next(filter(None, errors), None)
+        return carried_from(origin) if origin else _right(finding.holding, claim)
     has_gap = not case.is_first and (chain.since_head != "=" or not chain.is_verified)
     if (
         has_gap
@@ -106,16 +107,24 @@ def with_constant(case: Case, record: Record, claim: Claim) -> Claim | None:
     return None
 
 
+def estimates(record: Record) -> dict[str, str]:
+    """The names that the equations in force may settle, each with the one that stands in them."""
+    names = record.knowledge.equation_names
+    return {name + mark: name for name in names for mark in _ESTIMATES} | {x: x for x in names}
+
+
 def is_about_equations(case: Case, record: Record) -> bool:
-    own = {name.removesuffix("_hat") for name in t.names_in(case.left) | t.names_in(case.right)}
-    return case.link.sign in ("=", "approx") and bool(own & record.knowledge.equation_names)
+    own = t.names_in(case.left) | t.names_in(case.right)
+    return case.link.sign in ("=", "approx") and not own.isdisjoint(estimates(record))
 
 
 def on_solutions(record: Record, claim: Claim) -> Claim:
     """After an equation in θ, the estimate θ̂ is its solution."""
     knowledge, names = record.knowledge, record.knowledge.equation_names
-    for name in (name for name in names if f"{name}_hat" not in names):
-        knowledge = knowledge.defining(f"{name}_hat", Definition(t.Name(name)))
+    used = t.names_in(t.Clauses((claim.left.reading(0), claim.right.reading(0))))
+    for estimate, name in estimates(record).items():
+        if estimate != name and estimate in used:
+            knowledge = knowledge.defining(estimate, Definition(t.Name(name)))
     unknowns = frozenset(x for x in names if f.looks_unknown(x) and x in knowledge.variables)
     setting = Setting(knowledge, unknowns, budget=record.budget)
     return replace(claim, setting=setting, on_solutions=True)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from symbayes.checking import formulas as f
 from symbayes.checking.formulas import INDEX, At, Over, parts
+from symbayes.checking.laws import law_called
 from symbayes.checking.symbols import STATISTICS
 from symbayes.errors import UndecidedError
 from symbayes.notation import tree as t
@@ -13,6 +14,8 @@ from symbayes.notation.substitution import replaced
 
 if TYPE_CHECKING:
     from symbayes.checking.resolution import Bound, Resolver
+
+_DRAW = t.Name("xi_1")
 
 
 def statistic(resolver: Resolver, word: str, argument: t.Node, bound: Bound) -> t.Node:
@@ -123,3 +126,34 @@ def at_limits(resolver: Resolver, call: t.Call, bound: Bound) -> t.Node:
     inner = resolver(body, bound | f.free_names(variable))
     ends = (replaced(resolver(end, bound), f.INFINITY, t.Number("1e29")) for end in limits[1::-1])
     return f.minus(*(At(inner, variable, end) for end in ends))
+
+
+def limit(resolver: Resolver, call: t.Call, bound: Bound) -> t.Node:
+    match call.arguments:
+        case (t.Relation((variable, end), ("->",)), body) if f.as_power(variable):
+            inner = bound | f.free_names(variable) | {_DRAW.name}
+        case _:
+            raise UndecidedError("I cannot tell which variable its limit is taken in.")
+    mean = next((x for x in parts(body) if isinstance(x, t.Call) and x.name == "mean"), _DRAW)
+    plain = resolver(replaced(body, mean, _DRAW), inner)  # the sample's mean stays as it is
+    has_data = any(name[0] in "xyXYkS" for name in f.free_names(plain) - inner)
+    if has_data and inner & resolver.symbols.counts:
+        resolver.doubts.append("The data in it may grow with the sample.")
+    found = Over("lim", plain, variable, *[resolver(end, bound)] * 2)
+    return found if mean is _DRAW else At(found, _DRAW, resolver(mean, bound))
+
+
+def distribution_function(resolver: Resolver, call: t.Call, bound: Bound) -> t.Node:
+    """`pbeta(x, a, b)` is a distribution function, and `qbeta(level, a, b)` its inverse."""
+    x, *parameters = call.arguments
+    found = resolver.density(law_called(call.name[1:], tuple(parameters)), _DRAW)
+    domain, at = resolver.plain_domain(found.domain, bound), resolver(x, bound)
+    body = resolver(found.formula, bound | {_DRAW.name})
+    low, high = domain.low or t.Neg(f.INFINITY), domain.high or f.INFINITY
+    resolver.is_smooth = True
+    if call.name[0] == "q":
+        return Over("quantile" + " of counts" * domain.is_whole, body, _DRAW, low, high, at)
+    end = t.Call("min", (t.Call("max", (at, low)), high))
+    if domain.is_whole:
+        return Over("sum", body, _DRAW, low, t.Call("min", (at, high)))
+    return Over("int", body, _DRAW, low, end)

@@ -108,6 +108,9 @@ class Cast:
     def _subjects(self, node: t.Node, question: str) -> list[tuple[str, t.Node]]:
         if isinstance(node, t.Relation):
             node = node.operands[len(node.operands) // 3]
+        if (power := f.as_power(node)) and (question != "p" or power[0].endswith("_new")):
+            is_declared = power[0].removesuffix("_new") in self.knowledge.variables
+            node = t.Name(power[0]) if is_declared or not f.looks_unknown(power[0]) else node
         if found := self.network.mention(node, is_sure=False):
             return [
                 (

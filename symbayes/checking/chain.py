@@ -7,7 +7,7 @@ from symbayes.checking import formulas as f
 from symbayes.checking.knowledge import Knowledge
 from symbayes.checking.report import Verdict
 from symbayes.checking.slips import Slip
-from symbayes.checking.subjects import variable_name
+from symbayes.checking.subjects import variable_in, variable_name
 from symbayes.checking.symbols import lowered
 from symbayes.checking.worksheet import Side
 from symbayes.notation import tree as t
@@ -83,7 +83,9 @@ def is_likelihood(head: t.Node, knowledge: Knowledge) -> bool:
     if head.name in (*f.LIKELIHOODS, *f.LOG_LIKELIHOODS):
         return True
     targets, conditions = (names_of(side) for side in f.sides_of_bar(head))
-    is_of_data = bool(targets) and not any(is_unknown(name, knowledge) for name in targets)
+    constants = knowledge.model_names - knowledge.variables.keys()  # one may have an unread prior
+    is_of_data = bool(targets) and not any(is_unknown(x, knowledge) for x in targets)
+    is_of_data &= not {*targets} <= constants & f.CONSTANT_LETTERS
     return (
         head.name in ("p", "P") and is_of_data and any(is_unknown(x, knowledge) for x in conditions)
     )
@@ -91,6 +93,15 @@ def is_likelihood(head: t.Node, knowledge: Knowledge) -> bool:
 
 def names_of(nodes: tuple[t.Node, ...]) -> list[str]:
     return [name for node in nodes if (name := variable_name(node))]
+
+
+def keys_of(nodes: tuple[t.Node, ...]) -> list[str]:
+    """Their names, with `y_new` for y[n + 1]."""
+    return [f"{name}_new" if _is_next(x) else name for x in nodes for name in names_of((x,))]
+
+
+def _is_next(node: t.Node) -> bool:
+    return isinstance(node, t.Index) and isinstance(node.indices[0], t.Sum)
 
 
 def is_unknown(name: str, knowledge: Knowledge) -> bool:
@@ -132,10 +143,8 @@ def proportional_in(
     if isinstance(head, t.Call) and (f.is_question(head) or not _is_special(head.name)):
         targets, conditions = f.sides_of_bar(head)
         valued = [x.operands[1] for x in targets if isinstance(x, t.Relation)]
-        own = [*names_of(targets), *(x.name for x in valued if isinstance(x, t.Name))]
-        own = [
-            f"{x}_new" if _is_next(node) else x for node in targets for x in names_of((node,))
-        ] + own[len(targets) :]
+        inner = (variable_in(x, conditions, knowledge) or x for x in targets)
+        own = [*keys_of(tuple(inner)), *(x.name for x in valued if isinstance(x, t.Name))]
         unknowns = [name for name in own if is_unknown(name, knowledge)]
         if head.name in ("p", "P") and is_likelihood(head, knowledge):
             return _of_likelihood(own, names_of(conditions), sides[1], knowledge), True
@@ -152,17 +161,12 @@ def proportional_in(
         ),
         key=_USUAL_UNKNOWNS.index,
     )
-    return [frozenset(candidates[:1])] if candidates else [], len(candidates) == 1 or candidates[
-        :1
-    ] == ["theta"]
+    is_sure = len(candidates) == 1 or "theta" in candidates
+    return [frozenset(candidates[:1])] if candidates else [], is_sure
 
 
 def _is_special(name: str) -> bool:
     return name in ("Gamma", "B", "exp", "binomial", "factorial", "mean", "N", "Beta", "max", "min")
-
-
-def _is_next(node: t.Node) -> bool:
-    return isinstance(node, t.Index) and isinstance(node.indices[0], t.Sum)
 
 
 def _together_and_apart(names: list[str]) -> list[frozenset[str]]:

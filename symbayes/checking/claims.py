@@ -259,13 +259,15 @@ def by_probability_alone(claim: Claim) -> Trial | None:
         return None
     left, right = _without_powers(claim.left.reading(0)), _without_powers(claim.right.reading(0))
     nodes = (*parts(left), *parts(right))
-    unknowns = {x.name for x in nodes if isinstance(x, t.Name) and f.looks_unknown(x.name)}
-    if len(unknowns) < 2:
+    names = {x.name for x in nodes if isinstance(x, t.Name)}
+    if len(names - f.CONSTANT_LETTERS) < 3 and sum(map(f.looks_unknown, names)) < 2:
         return None
     setting = Setting(Knowledge(), is_generic=True, budget=claim.setting.budget)
-    trial = attempt(
-        replace(claim, setting=setting, context=(), conditions=()), left, right, Choices({})
-    )
+    declared = claim.setting.knowledge.variables  # the others may be constants
+    random = (t.Name(x) for x in sorted(names) if x.removesuffix("_squared") in declared)
+    context = [t.Call("p", (x,)) for x in random]
+    general = replace(claim, setting=setting, context=context, conditions=())
+    trial = attempt(general, left, right, Choices({}))
     return trial if trial.holds else None
 
 

@@ -5,13 +5,14 @@ from dataclasses import replace
 from symbayes.checking import diagnosis, prose, stating
 from symbayes.checking import formulas as f
 from symbayes.checking.acquitting import acquit
-from symbayes.checking.chain import Chain, Ruling, conditions_on_data, names_of
+from symbayes.checking.chain import Chain, Ruling, conditions_on_data, keys_of, names_of
 from symbayes.checking.claims import Claim, settle
 from symbayes.checking.formulas import parts
 from symbayes.checking.knowledge import Knowledge, Variable
 from symbayes.checking.laws import family_of, find_family, problem_with
 from symbayes.checking.record import Case, Record
 from symbayes.checking.resolution import Setting
+from symbayes.checking.shorthand import spelt_out
 from symbayes.checking.symbols import item_of
 from symbayes.checking.verifying import convict, rule
 from symbayes.checking.worksheet import Side
@@ -30,7 +31,7 @@ def _declared(name: str, knowledge: Knowledge) -> Variable | None:
     return known.get(name) or known.get(name.removesuffix("_new")) or (sample if is_item else None)
 
 
-def _declare(case: Case, variables: list[Variable], record: Record) -> Ruling:
+def declare(case: Case, variables: list[Variable], record: Record) -> Ruling:
     for variable in variables:
         old = record.knowledge.variables.get(variable.name)
         if old and old.is_fixed:
@@ -45,17 +46,23 @@ def _declare(case: Case, variables: list[Variable], record: Record) -> Ruling:
             variable = replace(
                 variable, rivals=(replace(old, rivals=()), *old.rivals[:2]), doubt=doubt
             )
+        if not variable.conditions and prose.truncates(case.sentence, case.next_line):
+            variable = replace(variable, doubt="The text speaks of a bound that no formula states.")
         convention = None
         if family := family_of(variable.law or t.ONE):
             convention = prose.convention_named(family.name, case.line, case.next_line)
             if is_change or (old and not old.is_recent):
                 record.witnesses.release(family.name)
+            if family.name in ("Normal", "LogNormal") and (
+                record.has_heard_of_precision or prose.speaks_of_precision(case.next_line, 40)
+            ):
+                record.knowledge = record.knowledge.hearing("N takes a precision")
         record.fresh.add(variable.name)
         record.knowledge = stating.with_variable(record.knowledge, variable, convention)
     return _STATES_MODEL
 
 
-def _as_density(case: Case, targets: tuple[t.Node, ...], given: tuple[t.Node, ...]) -> Case:
+def as_density(case: Case, targets: tuple[t.Node, ...], given: tuple[t.Node, ...]) -> Case:
     """`θ | y ~ law` claims that p(θ | y) is the law's density."""
     head = t.Call("p", (t.Given(targets, given),) if given else targets)
     chain = Chain.starting(Side.of(head))
@@ -63,36 +70,33 @@ def _as_density(case: Case, targets: tuple[t.Node, ...], given: tuple[t.Node, ..
     return case._replace(chain=chain, left=head)
 
 
-def _law_claim(case: Case, record: Record) -> Claim:
+def law_claim(case: Case, record: Record) -> Claim:
     """Two densities that are proportional are equal, and so no integral is needed."""
-    claim = record.claim(case, sign="propto")
-    target = f.sides_of_bar(case.left)[0][0]
-    name = names_of((target,))[0]
-    is_next = isinstance(target, t.Index) and isinstance(target.indices[0], t.Sum)
-    return replace(
-        claim, variables=[frozenset({f"{name}_new" if is_next else name})], is_of_likelihood=False
-    )
+    claim, targets = record.claim(case, sign="propto"), f.sides_of_bar(case.left)[0]
+    return replace(claim, variables=[frozenset(keys_of(targets))], is_of_likelihood=False)
+
+
+def subject_of_law(case: Case) -> tuple[tuple[t.Node, ...], tuple[t.Node, ...]]:
+    """What stands before `~` and what that is given, perhaps at the head of the chain."""
+    for side in (case.left, *[case.chain.head.tree] * (not case.is_first)):
+        if isinstance(side, t.Call) and side.name in ("p", "P"):
+            return f.sides_of_bar(side)
+    return t.clauses(case.left), ()
 
 
 def rule_on_law(case: Case, record: Record) -> Ruling:
     left, law, knowledge = case.left, case.right, record.knowledge
-    if isinstance(left, t.Call) and left.name in ("p", "P"):
-        targets, given = f.sides_of_bar(left)
-    elif (
-        not case.is_first
-        and (head := case.chain.head.tree)
-        and isinstance(head, t.Call)
-        and head.name in ("p", "P")
-    ):
-        targets, given = f.sides_of_bar(head)
-    else:
-        targets, given = (
-            (left.targets, left.conditions) if isinstance(left, t.Given) else (t.clauses(left), ())
-        )
+    targets, given = subject_of_law(case)
     laws = [x for x in parts(law) if isinstance(x, t.Law)]
     variables = stating.declarations(targets, law, case.chain.bounds, knowledge) if laws else []
-    if isinstance(law, t.Law) and law.name == "p":
+    if isinstance(law, t.Name) or (isinstance(law, t.Law) and law.name in ("p", "q")):
+        if isinstance(law, t.Name):
+            record.forget(left, "~")
         return Ruling("given", "It names a density.")
+    if any("_step" in name for name in t.names_in(t.Clauses(targets))) and (
+        given or not names_of(targets) or f.looks_unknown(names_of(targets)[0])
+    ):
+        return Ruling("given", "It is a step of an iteration.")
     unknown = next((x.name for x in laws if not find_family(x.name) and x.name != "Discrete"), None)
     if problem := (not unknown and variables and problem_with(law)):
         record.forget(left, "~")
@@ -102,7 +106,7 @@ def rule_on_law(case: Case, record: Record) -> Ruling:
         what = (
             f"I do not know the family {unknown}"
             if unknown
-            else f"I do not work out the law of {unicode(left)}"
+            else f"I do not work out the law of {unicode(t.Clauses(targets))}"
             if laws
             else "I cannot read what follows ~ as a law"
         )
@@ -111,11 +115,11 @@ def rule_on_law(case: Case, record: Record) -> Ruling:
     if conditions_on_data(targets, given, knowledge):
         if len(targets) > 1:
             return Ruling("undecided", "I do not work out a joint law.")
-        claimed = _as_density(case, targets, given)
-        return rule(claimed, record, _law_claim(claimed, record))
+        claimed = as_density(case, targets, given)
+        return rule(claimed, record, law_claim(claimed, record))
     old = _declared(names[0], knowledge)
     if old is None or len(variables) > 1 or (old.law == variables[0].law and not old.is_fixed):
-        return _declare(case, variables, record)
+        return declare(case, variables, record)
     return _law_again(case, given, old, variables[0], record)
 
 
@@ -126,8 +130,8 @@ def _law_again(
     knowledge, targets = record.knowledge, (new.written,)
     used, parents = knowledge.reach([case.right]), knowledge.parents(old)
     if parents and not parents & used and not given:
-        marginal = _as_density(case, targets, ())
-        ruling = rule(marginal, record, _law_claim(marginal, record))
+        marginal = as_density(case, targets, ())
+        ruling = rule(marginal, record, law_claim(marginal, record))
         is_meant = prose.says_marginal(case.line) and not f.looks_unknown(old.name)
         if ruling.verdict in ("right", "carried") or is_meant or old.is_fixed:
             return ruling
@@ -139,8 +143,8 @@ def _law_again(
     seen = [name for name in children if name in used or stating.has_value(name, knowledge)]
     if seen and (used & {*seen} or old.is_fixed or not prose.says_prior(case.line)):
         others = sorted(used & knowledge.variables.keys() - {*seen, old.name})
-        posterior = _as_density(case, targets, tuple(map(t.Name, (*seen, *others))))
-        claim = _law_claim(posterior, record)
+        posterior = as_density(case, targets, tuple(map(t.Name, (*seen, *others))))
+        claim = law_claim(posterior, record)
         finding = record.find(claim)
         if acquittal := acquit(posterior, record, claim, finding):
             if not (old.is_fixed or used & {*seen}):
@@ -149,9 +153,9 @@ def _law_again(
         if used & {*seen} and not old.doubt:
             return convict(posterior, record, claim, finding)
     if not old.is_fixed:
-        return _declare(case, [new], record)
+        return declare(case, [new], record)
     return _against_fixed(
-        _as_density(case, targets, tuple(map(t.Name, sorted(parents)))), old, record
+        as_density(case, targets, tuple(map(t.Name, sorted(parents)))), old, record
     )
 
 
@@ -172,7 +176,7 @@ def _against_fixed(case: Case, old: Variable, record: Record) -> Ruling:
             if power and power[0] not in taken and power[0] not in knowledge.definitions:
                 found = stating.definition(theirs, ours, knowledge)
                 knowledge = knowledge.defining(*found) if found else knowledge
-    claim = _law_claim(case, record)
+    claim = law_claim(case, record)
     open_to_all = replace(knowledge, settled=frozenset())
     trial = settle(replace(claim, setting=replace(claim.setting, knowledge=open_to_all))).holding
     if trial is None:
@@ -185,7 +189,7 @@ def _against_fixed(case: Case, old: Variable, record: Record) -> Ruling:
 
 def rule_on_density(case: Case, record: Record) -> Ruling | None:
     """The first formula for a prior or a likelihood states it, unless the model did so before."""
-    knowledge, variables = record.knowledge, _stated_by_formula(case, record.knowledge)
+    knowledge, variables = record.knowledge, _stated_by_formula(case, record)
     if not variables:
         return None
     new = variables[0]
@@ -195,7 +199,7 @@ def rule_on_density(case: Case, record: Record) -> Ruling | None:
         return Ruling("undecided", "It has the data in it, but is not written as given them.")
     old = _declared(new.name, knowledge)
     if old is None or not f.asks(case.left):
-        return _declare(case, variables, record)
+        return declare(case, variables, record)
     parents, given = (
         knowledge.parents(old) - {x.name for x in variables},
         f.sides_of_bar(record.head_of(case))[1],
@@ -204,30 +208,32 @@ def rule_on_density(case: Case, record: Record) -> Ruling | None:
     claim = record.claim(case)
     if (
         old.is_fixed
-        or (is_marginal and old.law and (old.is_recent or not prose.supposes(case.line)))
+        or (is_marginal and old.law and not prose.supposes(case.sentence))
         or (claim.sign == "propto" and not claim.variables)
     ):
         return None
     finding = record.find(claim)
     if ruling := acquit(case, record, claim, finding):
         return ruling
-    is_new_example = not old.is_recent and prose.supposes(case.line)
+    is_new_example = (not old.is_recent or new.is_kernel) and prose.supposes(case.sentence)
     if is_marginal and not (f.looks_unknown(new.name) or is_new_example):
         return convict(case, record, claim, finding)
     has_lost = diagnosis.mismatch(finding.usual).lost and f.looks_unknown(new.name)
     is_other_model = diagnosis.obstacle(claim, finding) or old.law is None or new.law or has_lost
     if (
         is_other_model
+        or (is_marginal and is_new_example)
         or new.name not in t.names_in(case.right)
-        or (not old.is_recent and (prose.supposes(case.line) or _is_normalised(new)))
+        or (not old.is_recent and (prose.supposes(case.sentence) or _is_normalised(new)))
     ):
-        return _declare(case, variables, record)
+        return declare(case, variables, record)
     return convict(case, record, claim, finding)
 
 
-def _stated_by_formula(case: Case, knowledge: Knowledge) -> list[Variable]:
+def _stated_by_formula(case: Case, record: Record) -> list[Variable]:
     """The variables whose density this may state. Of a joint prior, the first has the formula."""
-    head, power = case.chain.head.tree, f.as_power(case.left)
+    knowledge, power = record.knowledge, f.as_power(case.left)
+    head = case.chain.head.tree and spelt_out(case.chain.head.tree, knowledge)
     is_shorthand = case.is_first and case.link.sign == "propto"  # σ ∝ 1/σ for p(σ) ∝ 1/σ
     if is_shorthand and power and f.free_names(case.right) <= {power[0]}:
         return [Variable(power[0], case.left, formula=case.right, is_kernel=True)]

@@ -154,6 +154,7 @@ def _unstated_values(claim: Claim, trial: Trial) -> str:
     """Numbers that take the place of symbols may come from words, a table or code."""
     assert trial.sides is not None and trial.comparison is not None
     lost, numerals = mismatch(trial).lost, _numerals(trial.right)
+    lost = frozenset(name for name in lost if not _has_enough_statistics(name, trial))
     is_constant = not f.free_names(trial.sides.right) and claim.sign != "propto"
     has_numbers = bool(numerals - _numerals(trial.left, trial.sides.left))
     has_numbers |= bool(numerals - _numerals(trial.left) and lost & trial.resolver.symbols.counts)
@@ -165,6 +166,17 @@ def _unstated_values(claim: Claim, trial: Trial) -> str:
     if earlier and not _numerals(*earlier) & numerals and (is_constant or numerals):
         return "It does not fit the values of an earlier section, which may no longer hold."
     return ""
+
+
+def _has_enough_statistics(sample: str, trial: Trial) -> bool:
+    """Does any other sample with the stated statistics give the same left side?"""
+    assert trial.sides is not None and trial.points is not None and trial.comparison is not None
+    if sample not in trial.points.samples or not trial.resolver.data(sample).statistics:
+        return False
+    other = trial.points.with_other(sample).evaluator(trial.sides.left)
+    change, reference = other.log - trial.comparison.left.log, trial.comparison.reference
+    change = change if reference is None else change - change[reference]
+    return bool(np.all(np.abs(change[trial.comparison.differs]) < 1e-6))
 
 
 def _approximation(trial: Trial) -> str:

@@ -44,7 +44,7 @@ _PLAIN: dict[tuple[str, int], Callable[..., Array]] = {
 _LARGE: dict[tuple[str, int], Callable[..., Scaled]] = {
     ("exp", 1): lambda x: Scaled(1.0, x),
     ("Gamma", 1): scaled.gamma,
-    ("factorial", 1): lambda x: scaled.gamma(x + 1),
+    ("factorial", 1): scaled.factorial,
     ("binomial", 2): scaled.binomial,
     ("B", 2): lambda a, b: Scaled(np.where((a > 0) & (b > 0), 1.0, np.nan), special.betaln(a, b)),
     ("Phi", 1): lambda x: Scaled(1.0, special.log_ndtr(x)),
@@ -267,6 +267,8 @@ class Evaluator:
 
         if node.operator in ("sum", "prod"):
             return self._counted(node.operator, body, low, high)
+        if node.operator == "lim":
+            return self._limit(body, high)
         level = node.level and self.plain(node.level)
         if node.operator.endswith("of counts"):
             places = low + self.column(
@@ -288,6 +290,16 @@ class Evaluator:
         ends = [low, *(np.sort(np.broadcast_arrays(*cuts), axis=0) if cuts else ()), high]
         pieces = (quadrature.integrate(body, a, b, len(self.sizes)) for a, b in pairwise(ends))
         return scaled.add([self._shaken(value, error + JITTER) for value, error in pieces])
+
+    def _limit(self, body: quadrature.Integrand, end: Array) -> Scaled:
+        """From three ever closer values. Unless they settle or die away, it has no value."""
+        far = self.column(np.array([1e4, 1e12, 1e24]))
+        values = body(np.where(np.isinf(end), np.sign(end) * far, end + 1 / far))
+        first, middle, last = np.broadcast_arrays(values.plain, far)[0]
+        vanishes = (np.abs(last) < 1e-5 * np.abs(middle)) & (np.abs(middle) < 1e-3 * np.abs(first))
+        vanishes |= (last == 0) & (middle == 0) & (np.abs(first) < 1e-9)
+        settles = np.isclose(middle, last, 1e-5, 0) & np.isclose(first, last, 0.1, 0)
+        return Scaled(np.where(vanishes, 0.0, np.where(settles, last, np.nan)))
 
     def _counted(self, word: str, body: quadrature.Integrand, low: Array, high: Array) -> Scaled:
         longest = np.nanmax(high - low + 1, initial=1)

@@ -31,7 +31,7 @@ class Plain(t.Node):
 
 
 class Over(t.Node):
-    """A `sum`, `prod`, `int`, `argmax` or `quantile` over the numbers from low to high.
+    """A `sum`, `prod`, `int`, `argmax` or `quantile` from low to high, or a `lim` at `high`.
 
     A Big, by contrast, runs over the items of a sample.
     """
@@ -158,6 +158,15 @@ def asks(node: t.Node) -> bool:
     return any(map(is_question, parts(node)))
 
 
+def bare_names(formulas: Iterable[t.Node]) -> set[str]:
+    """The names that stand outside p(..), E(..) and the like."""
+
+    def visible(node: t.Node) -> t.Node:
+        return t.ONE if is_question(node) else node.map(visible) if asks(node) else node
+
+    return set().union(*(free_names(visible(formula)) for formula in formulas))
+
+
 def sides_of_bar(call: t.Node) -> tuple[tuple[t.Node, ...], tuple[t.Node, ...]]:
     """What a question is about, and what it takes as given."""
     match arguments := tuple(call.children()):
@@ -166,7 +175,7 @@ def sides_of_bar(call: t.Node) -> tuple[tuple[t.Node, ...], tuple[t.Node, ...]]:
     return arguments, ()
 
 
-def flat(call: t.Call) -> tuple[t.Node, ...]:
+def flat(call: t.Node) -> tuple[t.Node, ...]:
     """A function's arguments, whatever parts them."""
     targets, conditions = sides_of_bar(call)
     return (*targets, *conditions)

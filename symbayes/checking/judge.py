@@ -11,21 +11,25 @@ from symbayes.checking import formulas as f
 from symbayes.checking import prose, stating
 from symbayes.checking.chain import Chain, Opinion, Ruling, weaker
 from symbayes.checking.declaring import rule_on_density, rule_on_law
+from symbayes.checking.derived import rule_on_derived_law
 from symbayes.checking.evaluation import Budget
 from symbayes.checking.formulas import parts
+from symbayes.checking.joint import rule_on_joint_law
 from symbayes.checking.knowledge import Definition, Knowledge, Result
 from symbayes.checking.laws import is_law, problem_with
-from symbayes.checking.naming import rule_on_name
+from symbayes.checking.naming import rule_on_chance, rule_on_name
 from symbayes.checking.record import Case, Record
 from symbayes.checking.report import Step
 from symbayes.checking.rounding import as_figure
+from symbayes.checking.shorthand import is_bayes_in_words
 from symbayes.checking.subjects import subject_of
 from symbayes.checking.symbols import canonical
-from symbayes.checking.verifying import rule
+from symbayes.checking.verifying import rule, rule_on_pair
 from symbayes.checking.worksheet import CLAIMS, Line, Link, Side
 from symbayes.errors import Source, UndecidedError
 from symbayes.notation import tree as t
-from symbayes.notation.latex_reader.statements import as_law, as_range
+from symbayes.notation.latex_reader.laws import as_law
+from symbayes.notation.latex_reader.statements import as_range
 
 LOOK_AHEAD = 30
 """Lines after a step in which a name that it uses may still be defined."""
@@ -44,6 +48,7 @@ class Judge:
     ) -> None:
         self.lines, self.at, self.opinions = lines, 0, opinions
         self.record = Record(knowledge, about, self._later_definitions)
+        self.sentence: Sequence[Line] = ()
         self._line_ends: dict[int, list[int]] = {}
 
     def steps(self) -> list[Step]:
@@ -76,6 +81,7 @@ class Judge:
             if line.first is not None or chain is None or not _continues(line, last):
                 chain = Chain.starting(line.first or _UNNAMED)
                 chain.wrong_line = record.origin_of(chain.head)
+            self.sentence = prose.sentence_up_to(self.lines, self.at)
             chain.bounds, last = chain.bounds + self._bounds(), line
             self._reach_back()
             skipped = "="
@@ -86,7 +92,9 @@ class Judge:
                     skipped = weaker(skipped, link.sign)
                 else:
                     link, skipped = link._replace(sign=weaker(skipped, link.sign)), "="
-                    yield self._step(chain, link, line)
+                    step = self._step(chain, link, line)
+                    if not (link.is_worded and step.verdict in ("given", "undecided")):
+                        yield step
 
     def _step(self, chain: Chain, link: Link, line: Line) -> Step:
         source, number = link.place.source, self._line_number(link)
@@ -102,7 +110,8 @@ class Judge:
         except UndecidedError as error:
             ruling = Ruling("undecided", error.message)
         if link.sign == "~" and chain.length == 0 and left is not None and not f.asks(left):
-            chain.head = Side.of(t.Call("p", t.clauses(left)))
+            about = canonical(left, self.record.knowledge) if link.is_worded else left
+            chain.head = Side.of(about if f.asks(about) else t.Call("p", t.clauses(left)))
             chain.sound = chain.head
         if ruling.verdict != "given":
             self.record.fresh.clear()
@@ -141,18 +150,24 @@ class Judge:
             return Ruling(
                 "undecided", f"I could not read the side before it. {chain.previous.error}"
             )
+        if link.sign == "propto" and is_bayes_in_words(left, right):
+            return Ruling("right", "It is Bayes' theorem in words.")
         knowledge = self.record.knowledge
         left, right = canonical(left, knowledge), canonical(right, knowledge)
-        case = Case(chain, link, line, self.lines[self.at + 1], left, right)
-        if link.sign == "propto" and _is_bayes_in_words(left, right):
-            return Ruling("right", "It is Bayes' theorem in words.")
+        case = Case(chain, link, self.sentence, self.lines[self.at + 1], left, right)
         self._note_data(left)
         if link.sign == "~" and isinstance(left, t.Law):
             return rule(case._replace(link=link._replace(sign="=")), self.record)
         if link.sign == "~":
-            return rule_on_law(case, self.record)
+            return (
+                rule_on_joint_law(case, self.record)
+                or rule_on_derived_law(case, self.record)
+                or rule_on_law(case, self.record)
+            )
         return (
-            rule_on_density(case, self.record)
+            rule_on_pair(case, self.record)
+            or rule_on_chance(case, self.record)
+            or rule_on_density(case, self.record)
             or rule_on_name(case, self.record)
             or rule(case, self.record)
         )
@@ -163,14 +178,19 @@ class Judge:
         if head is None or right is None:
             return
         is_wrong = ruling.verdict in ("wrong", "carried")
+        first = chain.wrong_line or ruling.origin or line
         if is_wrong and chain.sound.tree and link.sign in ("=", "approx"):
-            record.note_mistake(chain.sound.tree, right, chain.wrong_line or ruling.origin or line)
+            record.note_mistake(chain.sound.tree, right, first)
         head, right = (canonical(x, record.knowledge) for x in (head, right))
         figure = as_figure(right)
         is_rounded = figure is not None and not figure.text.isdigit() and not is_wrong
-        if is_rounded and (found := stating.definition(head, right, record.knowledge)):
-            old = record.knowledge.definitions.get(found[0])
-            if old and old.formula != found[1].formula:
+        found = (is_rounded or is_wrong) and stating.definition(head, right, record.knowledge)
+        if found and (old := record.knowledge.definitions.get(found[0])):
+            if is_wrong and old.formula == found[1].formula:
+                record.knowledge = record.knowledge.defining(
+                    found[0], old._replace(wrong_line=first)
+                )
+            elif is_rounded and old.formula != found[1].formula:
                 shown = old._replace(rounded=found[1].formula)
                 record.knowledge = record.knowledge.defining(found[0], shown)
         subject = subject_of(head, record.knowledge)
@@ -182,7 +202,6 @@ class Judge:
         if isinstance(law or right, t.Law) and problem_with(law or right):
             return
         is_exact = weaker(chain.since_head, link.sign) != "propto"
-        first = chain.wrong_line or ruling.origin or line
         result = Result(subject, law or right, is_exact, first if is_wrong else line, is_wrong)
         record.knowledge = record.knowledge.concluding(
             subject, result if is_wrong or is_unchecked else None
@@ -198,16 +217,14 @@ class Judge:
         return iter(self.lines[self.at + 1 : self.at + LOOK_AHEAD])
 
     def _bounds(self) -> list[t.Node]:
-        """The conditions and ranges that stand beside this line, or at the end of its chain."""
+        """The conditions and ranges in this line's sentence, or at the end of its chain."""
         line, found = self.lines[self.at], []
         for later in self._following():
             if later.condition is not None and prose.bounds_line_before(later):
                 found.append(later.condition)
             elif later.first is not None or later.block != line.block:
                 break
-        before = self.lines[self.at - 1] if self.at else None
-        if before and before.condition and len(line.words) < 40 and prose.is_in_passing(before):
-            found.append(before.condition)
+        found += [x.condition for x in self.sentence[:-1] if x.condition and not x.is_display]
         return [as_range(x) for x in found]
 
     def _note_bound(self, condition: t.Node) -> None:
@@ -276,12 +293,6 @@ def _as_shown(tree: t.Node) -> t.Node:
     if isinstance(tree, t.Big) and tree.operator == "int" and tree.variable is None:
         tree = t.Big("int", tree.body, t.Words("?"), tree.low, tree.high)
     return (as_law(tree) if is_law(tree) else tree).map(_as_shown).at(None)
-
-
-def _is_bayes_in_words(left: t.Node, right: t.Node) -> bool:
-    factors = right.factors if isinstance(right, t.Product) else ()
-    words = [x.name.lower() if isinstance(x, t.Name) else "" for x in (left, *factors)]
-    return words[0] == "posterior" and sorted(words[1:]) == ["likelihood", "prior"]
 
 
 def _continues(line: Line, last: Line | None) -> bool:

@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 from symbayes.checking.formulas import Domain, looks_unknown, parts
 from symbayes.checking.laws import find_family
 from symbayes.notation import tree as t
+
+Topic = Literal["N takes a precision", "one observation", "other chances"]
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Variable:
     is_fixed: bool = False
     is_recent: bool = True
     doubt: str = ""
+    exercise: int = 0
     rivals: tuple["Variable", ...] = ()
     """The laws that were listed just before this one, as alternatives to it."""
 
@@ -55,6 +58,7 @@ class Definition(NamedTuple):
     """A step put this value in without stating it."""
     rounded: t.Node | None = None
     """The decimal that the document went on with."""
+    wrong_line: int | None = None
 
 
 class Result(NamedTuple):
@@ -85,6 +89,12 @@ class Knowledge:
 
     hints: Mapping[str, t.Node] = field(default_factory=dict)
     """The `prior` and the `likelihood` that the text names in words, or without their variable."""
+    chances: Mapping[t.Node, float] = field(default_factory=dict)
+    """The stated probabilities of named events."""
+    exercise: int = 0
+    """How many exercises have begun."""
+    heard: frozenset[Topic] = frozenset()
+    """What the text suggests, though no formula says so."""
 
     @cached_property
     def current(self) -> Self:
@@ -102,6 +112,12 @@ class Knowledge:
         return [name for name in self.variables if not looks_unknown(name)]
 
     @cached_property
+    def in_force(self) -> list[Variable]:
+        """The variables of the exercise that declared the last one, and those of no exercise."""
+        variables = [x for x in self.variables.values() if not x.name.endswith("_new")]
+        return [x for x in variables if x.exercise in (0, variables[-1].exercise)]
+
+    @cached_property
     def model_names(self) -> set[str]:
         return {*self.variables}.union(*(t.names_in(x.statement) for x in self.variables.values()))
 
@@ -109,12 +125,15 @@ class Knowledge:
     def equation_names(self) -> set[str]:
         return {name for pair in self.equations for side in pair for name in t.names_in(side)}
 
+    def hearing(self, topic: Topic) -> Self:
+        return replace(self, heard=self.heard | {topic})
+
     def doubting(self, variable: Variable, doubt: str) -> Self:
         doubted = variable if variable.is_fixed else replace(variable, doubt=doubt)
         return replace(self, variables={**self.variables, variable.name: doubted})
 
     def declaring(self, variable: Variable) -> Self:
-        definitions = dict(self.definitions)
+        variable, definitions = replace(variable, exercise=self.exercise), dict(self.definitions)
         if (old := definitions.get(variable.name)) and not old.is_fixed:
             del definitions[variable.name]
         others = [(k, x) for k, x in self.variables.items() if k != variable.name]

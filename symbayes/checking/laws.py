@@ -6,15 +6,26 @@ from typing import NamedTuple
 
 from symbayes import families
 from symbayes.checking.evaluation import FUNCTIONS
-from symbayes.checking.formulas import REAL, Domain, as_power, narrowed, plain_condition, times
+from symbayes.checking.formulas import (
+    REAL,
+    Domain,
+    as_power,
+    factors_of,
+    literal,
+    narrowed,
+    plain_condition,
+    times,
+)
 from symbayes.errors import ModelError, UndecidedError
 from symbayes.families import Family
 from symbayes.notation import tree as t
+from symbayes.notation.latex_reader.laws import as_law
 from symbayes.notation.names import GREEK, name_parts
 from symbayes.notation.substitution import substituted
 
 _X = t.Name("x")
 _SPREADS = {"variance": "u, v", "sd": "u, v^2", "precision": "u, 1/v"}
+_PRECISION_LETTERS = ("tau", "lambda", "phi", "psi", "omega", "kappa", "rho", "h")
 CONVENTIONS = {
     "Gamma": {"rate": "u, v", "scale": "u, 1/v"},
     "Exponential": {"rate": "u", "scale": "1/u"},
@@ -44,6 +55,9 @@ _OTHER_NAMES = {
     "bet": "Beta",
     "st": "t",
     "no": "N",
+    "norm": "N",
+    "nbinom": "NB",
+    "chisq": "Chi2",
 }
 
 Convention = Callable[[str, tuple[str, ...]], str]
@@ -102,6 +116,14 @@ def is_law(node: t.Node) -> bool:
     )
 
 
+def law_called(name: str, arguments: tuple[t.Node, ...]) -> t.Node:
+    """The law in a function such as `Beta(θ | a, b)`. R's `norm` takes the sd, by default 1."""
+    if name.removeprefix("d") == "norm" and t.Relation not in map(type, arguments):
+        mean, sd, *more = (*arguments, *(t.ZERO, t.ONE)[len(arguments) :])
+        arguments = (mean, t.Keyword("sd", sd), *more)
+    return as_law(t.Call(name, arguments))
+
+
 @cache
 def _read(family: Family, text: str) -> tuple[t.Node, ...]:
     from symbayes.notation.text_reader import read_formula
@@ -114,6 +136,17 @@ def is_square(node: t.Node) -> bool:
     return any((power := as_power(part)) and power[1] == 2 for part in node.walk()) and not (
         isinstance(node, t.Call) and node.name == "sqrt"
     )
+
+
+def is_precision(node: t.Node) -> bool:
+    """Does this spread look like a precision, as τ, nλ, 1/σ² and 0.001 do?"""
+    for factor, divides in factors_of(node):
+        name, power = as_power(factor) or ("_", 0)
+        if name_parts(name).stem in ("sigma", "s") and (power < 0) != divides:
+            return True
+        if name_parts(name).stem in _PRECISION_LETTERS and (power, divides) == (1, False):
+            return True
+    return 0 < (literal(node) or 1) <= 0.001
 
 
 def conventions(family: Family, arguments: tuple[t.Node, ...]) -> tuple[str, ...]:

@@ -4,16 +4,21 @@ from dataclasses import replace
 
 from symbayes.checking import diagnosis, prose, stating
 from symbayes.checking import formulas as f
-from symbayes.checking.acquitting import acquit
-from symbayes.checking.chain import Ruling
+from symbayes.checking.acquitting import acquit, estimates
+from symbayes.checking.chain import Chain, Ruling
 from symbayes.checking.evaluation import FUNCTIONS
+from symbayes.checking.events import Table, is_of_events
 from symbayes.checking.formulas import parts
 from symbayes.checking.knowledge import Definition
 from symbayes.checking.record import Case, Record
-from symbayes.checking.symbols import statistic_of
+from symbayes.checking.symbols import canonical, statistic_of
 from symbayes.checking.verifying import convict, rule
+from symbayes.checking.worksheet import Side
 from symbayes.notation import tree as t
+from symbayes.notation.names import name_parts
 from symbayes.notation.unicode import unicode
+
+MOST_CHANCES = 30
 
 
 def rule_on_name(case: Case, record: Record) -> Ruling | None:
@@ -24,6 +29,8 @@ def rule_on_name(case: Case, record: Record) -> Ruling | None:
         case.is_first or isinstance(left, t.Words) or f.as_power(left) or _is_own_function(left)
     ):
         return _named_afterwards(case, record)
+    if _is_iterate(left) and case.is_first:
+        return Ruling("given", "It is a step of an iteration.")
     if isinstance(case.right, t.Index) and case.right.base == left:
         return Ruling("given", "It gives a value.")
     found, is_kernel = stating.definition(left, case.right, knowledge), case.link.sign == "propto"
@@ -49,12 +56,30 @@ def _as_claim(case: Case, name: str, meaning: Definition, record: Record) -> Rul
     if name in current.reach([case.right]):  # it inverts an earlier definition
         claim = record.claim(case)
         return acquit(case, record, claim, record.find(claim))
-    if name in _estimates(record) and not prose.is_in_passing(case.line):
-        ruling = rule(case, record)
-        if ruling.verdict in ("right", "wrong", "carried"):
-            _defined(name, meaning, record)
-            return ruling
-    return None
+    if name not in estimates(record) or prose.is_in_passing(case.line):
+        if (mode := _mode_named(name, record)) is None:
+            return None
+        case = case._replace(chain=Chain.starting(Side.of(mode)), left=mode)
+    ruling = rule(case, record)
+    if ruling.verdict not in ("right", "wrong", "carried"):
+        return None
+    _defined(name, meaning, record)
+    return ruling
+
+
+def _mode_named(name: str, record: Record) -> t.Node | None:
+    """θ̂_MAP is the posterior mode of θ."""
+    mode = canonical(t.Words("posterior mode"), record.knowledge)
+    stem, _, subscripts, _ = name_parts(name)
+    is_map = [x.upper() for x in subscripts] == ["MAP"]
+    return mode if is_map and f.asks(mode) and f.sides_of_bar(mode)[0] == (t.Name(stem),) else None
+
+
+def _is_iterate(node: t.Node) -> bool:
+    match node:
+        case t.Power(t.Name(name), t.Sum((t.Name("s" | "t"), t.Number("1")))):
+            return f.looks_unknown(name)
+    return False
 
 
 def _is_own_function(node: t.Node) -> bool:
@@ -91,12 +116,6 @@ def _defined(name: str, meaning: Definition, record: Record) -> Ruling:
     if not (old and old.is_fixed) and name not in f.free_names(meaning.formula):
         record.knowledge = stating.with_definition(record.knowledge, name, meaning)
     return _given(meaning)
-
-
-def _estimates(record: Record) -> set[str]:
-    """The names that the equations in force may settle."""
-    names = record.knowledge.equation_names
-    return names | {f"{name}_hat" for name in names}
 
 
 def _is_known_statistic(left: t.Node, record: Record) -> bool:
@@ -150,20 +169,24 @@ def _likelihood(case: Case, record: Record) -> Ruling | None:
     ):
         return None
     knowledge, key = record.knowledge, f"{case.left.name}()"
-    data = set(knowledge.data)
-    if (
-        key in knowledge.definitions
-        or not data & knowledge.reach([case.right])
-        or f.asks(case.right)
-    ):
+    names = knowledge.reach([case.right])
+    data = [name for name in knowledge.data if name in names]
+    if len(data) != 1 or f.asks(case.right):
         return None
-    ruling = rule(
-        case,
-        record,
-        record.claim(case, sign="propto" if case.left.name in f.LIKELIHOODS else "offset"),
-    )
+    if key in knowledge.definitions and record.find(record.claim(case)).holding:
+        return None
+    parents = tuple(x for x in f.flat(case.left) if any(map(f.looks_unknown, t.names_in(x))))
+    known = knowledge.reach([knowledge.variables[data[0]].statement])
+    if not parents or not t.names_in(t.Clauses(parents)) <= known:
+        return None
+    head = t.Call("p", (t.Given((t.Name(data[-1]),), parents),))
+    plain = record.claim(case, Side.of(head), "propto")
+    logarithm = record.claim(case, Side.of(t.Call("log", (head,))), "offset")
+    usual, other = (plain, logarithm) if case.left.name in f.LIKELIHOODS else (logarithm, plain)
+    claim = other if record.find(other).holding else usual
+    ruling = rule(case, record, replace(claim, is_of_likelihood=claim is plain))
     found = stating.definition(case.left, case.right, record.knowledge)
-    if found and ruling.verdict == "right":
+    if found and ruling.verdict in ("right", "wrong"):
         doubt = "It uses a likelihood that is stated only up to a constant." * (
             case.link.sign != "="
         )
@@ -210,3 +233,28 @@ def _listed_values(case: Case, record: Record) -> Ruling | None:
                 record.knowledge, unused=record.knowledge.unused | t.names_in(name)
             )
     return Ruling("given", "It gives values.")
+
+
+def rule_on_chance(case: Case, record: Record) -> Ruling | None:
+    """`P(A | B) = 0.9` states a probability, unless other ones settle it."""
+    knowledge, head = record.knowledge, record.head_of(case)
+    asked = [x for x in dict.fromkeys((head, case.left)) if f.is_question(x)]
+    if case.link.sign != "=" or case.left not in asked or not is_of_events(asked, knowledge):
+        return None
+    others = replace(
+        knowledge, chances={k: x for k, x in knowledge.chances.items() if k not in asked}
+    )
+    if not f.free_names(Table([case.left], others).value(case.left)) and (
+        case.left not in knowledge.chances
+    ):
+        return None
+    if f.is_question(case.right) and is_of_events([case.right], knowledge):
+        is_listed = case.link is not case.line.links[-1] and not f.sides_of_bar(case.right)[1]
+        return Ruling("given", "It gives a probability.") if is_listed else None
+    if f.asks(case.right) or (value := record.number(case.right)) is None:
+        return None
+    chances = dict([*others.chances.items()][-MOST_CHANCES:]) | dict.fromkeys(asked, value)
+    record.knowledge = replace(
+        knowledge, chances=chances, heard=knowledge.heard - {"other chances"}
+    )
+    return Ruling("given", "It gives a probability.")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -12,11 +12,11 @@ from symbayes.checking.casting import ALL_DATA, Cast
 from symbayes.checking.formulas import INDEX, Domain, parts
 from symbayes.checking.knowledge import Result, Variable
 from symbayes.checking.laws import Density
-from symbayes.checking.subjects import variable_name
+from symbayes.checking.subjects import variable_in, variable_name
 from symbayes.checking.symbols import item_of, statistic_of
 from symbayes.errors import UndecidedError
 from symbayes.notation import tree as t
-from symbayes.notation.latex_reader.statements import as_law
+from symbayes.notation.latex_reader.laws import as_law
 from symbayes.notation.substitution import replaced
 from symbayes.notation.unicode import unicode
 
@@ -30,7 +30,8 @@ class Mention(NamedTuple):
     """A variable as a question names it: all of it, one item of it, or a fresh draw.
 
     `key` is the symbol that stands for it, `written` the power of it that is meant, and `value`
-    what it is set to, if it is not left as its own symbol.
+    what it is set to, if it is not left as its own symbol. A density may be that of a `function`
+    of the symbol.
     """
 
     name: str
@@ -38,6 +39,7 @@ class Mention(NamedTuple):
     written: t.Node
     value: t.Node | None = None
     item: t.Node | None = None
+    function: t.Node | None = None
 
 
 class Factor(NamedTuple):
@@ -90,6 +92,14 @@ class Network:
             return Mention(name, name, t.Name(name))
         power = f.as_power(node)
         return Mention(power[0], power[0], node) if power else None
+
+    def targets(self, node: t.Node, given: Sequence[t.Node]) -> list[Mention]:
+        """The variables whose density one item before a bar asks for."""
+        inner = variable_in(node, given, self.knowledge)
+        found = inner and self.mention(inner)
+        if not (inner and found):
+            return self.mentions(node)
+        return [found._replace(function=replaced(node, inner, found.written))]
 
     def mentions(self, node: t.Node) -> list[Mention]:
         """The variables or constants that one item beside a bar names."""
@@ -232,6 +242,17 @@ class Network:
                     ):
                         yield name, x.operands[1]
 
+    def _counted_under_a_law(self, name: str) -> Domain | None:
+        """The x of `Poisson(x | λ)` is a whole number."""
+        for node in self.symbols.nodes:
+            about, parameters = f.sides_of_bar(node) if isinstance(node, t.Call) else ((), ())
+            if parameters and variable_name(about[0]) == name and (family := laws.family_of(node)):
+                law = t.Law(family.name, parameters)
+                if not laws.problem_with(law):
+                    domain = self.resolver.density(law, t.Name(name), is_quiet=True).domain
+                    return domain if domain.is_whole else None
+        return None
+
     def domain(self, key: str) -> Domain:
         """Where a symbol lies, with its bounds as written."""
         name = key.partition("[")[0]
@@ -243,6 +264,8 @@ class Network:
         if name == f.VARIATE.name:
             law = next(as_law(x) for x in self.symbols.nodes if laws.is_law(x))
             return self.resolver.density(law, f.VARIATE, is_quiet=True).domain
+        if variable is None and (counted := self._counted_under_a_law(name)):
+            return counted
         if variable is None or (variable.doubt and not self.symbols.asks):
             stated = self.knowledge.domains.get(name)
             return stated or self.parameter_domains.get(name) or self.symbols.likely_domain(name)

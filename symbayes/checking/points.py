@@ -79,6 +79,13 @@ class Points:
             self.samples[name] = self._sample(name, self.space.data(name))
         return self.samples[name]
 
+    def with_other(self, sample: str) -> "Points":
+        """The same points, with another sample that fits what is stated of it."""
+        other = Points(self.space, self.regime, self.count)
+        other.symbols, other.samples = dict(self.symbols), dict(self.samples)
+        other.samples[sample] = other._sample(sample, self.space.data(sample), is_wide=True)
+        return other
+
     def _bound(self, node: t.Node, rows: int) -> Array:
         places = np.arange(1.0, rows + 1)[:, None]
         return Evaluator(self).along(INDEX, places, node).plain
@@ -116,7 +123,7 @@ class Points:
             return np.where(u < 0.5, 0.3 + 0.8 * u, 4 + 6 * u)
         return low * (high / low) ** u * (40 if self.regime is Regime.LARGE else 1)
 
-    def _sample(self, name: str, data: Data) -> Array:
+    def _sample(self, name: str, data: Data, is_wide: bool = False) -> Array:
         evaluate = Evaluator(self).plain
         if data.values:
             values = [*data.values, *data.values[-1:] * (self.rows - len(data.values))]
@@ -124,7 +131,7 @@ class Points:
                 self.rows, -1
             ) + np.zeros(self.count)
         domain = self.space.domain(name)
-        items = self._draw(name, domain, self.rows)
+        items = self._draw(name, domain, self.rows, is_wide)
         known = {key: evaluate(value) for key, value in data.statistics.items()}
         return _fitted(items, evaluate(data.size), known, domain) if known else items
 
@@ -175,6 +182,11 @@ class Variants(Points):
             if name in self.varied:
                 self.samples[name] = self._varied(name, self.samples[name])
         return self.samples[name]
+
+    def with_other(self, sample: str) -> Points:
+        other = super().with_other(sample)
+        other.samples[sample] = np.tile(self.base.with_other(sample).sample(sample), VARIANTS)
+        return other
 
     def _varied(self, name: str, usual: Array) -> Array:
         """The first variant is the point itself; the last may come from a second domain."""

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from symbayes.checking import formulas as f
+from symbayes.checking.events import Table, is_of_events
 from symbayes.checking.formulas import At, Domain, Over
 from symbayes.checking.knowledge import Result
 from symbayes.checking.laws import is_law
@@ -73,6 +74,8 @@ class Probability:
         if (stated := self._stated(call)) is not None:
             resolver.believed.append(stated)
             return resolver.defined(unicode(stated.subject), stated.formula, bound)
+        if self._table is not None:
+            return self._chance(self._table, call)
 
         def ask(name: str, *about: t.Node) -> t.Node:
             return t.Call(name, (t.Given(about, conditions),))
@@ -80,7 +83,8 @@ class Probability:
         match call.name, targets:
             case "p" | "P", _:
                 events = [x for x in targets if is_event(x)]
-                about = [m for x in targets if not is_event(x) for m in self.network.mentions(x)]
+                plain = (x for x in targets if not is_event(x))
+                about = [m for x in plain for m in self.network.targets(x, conditions)]
                 weight = f.times(*(t.Call("I", (event,)) for event in events))
                 return Query(self, about, weight, conditions, bound).density()
             case "E", (x,):
@@ -116,6 +120,19 @@ class Probability:
             case "quantile", (x, level) if f.as_power(x):
                 return self._summary(ask("p", x), x, level, bound)
         raise UndecidedError(f"I do not work out {unicode(call)}.")
+
+    @cached_property
+    def _table(self) -> Table | None:
+        sides, knowledge = self.symbols.formulas, self.resolver.knowledge
+        return Table(sides, knowledge) if is_of_events(sides, knowledge) else None
+
+    def _chance(self, table: Table, call: t.Call) -> t.Node:
+        value, doubts = table.value(call), self.resolver.doubts
+        if table.assumes or f.free_names(value):
+            doubts.append(f"The stated probabilities do not settle {unicode(call)}.")
+        if "other chances" in self.resolver.knowledge.heard:
+            doubts.append("It may use a probability that only words give.")
+        return value
 
     def _summary(self, density: t.Node, x: t.Node, level: t.Node | None, bound: Bound) -> t.Node:
         """A quantile or, with no level, the mode. Neither needs the normalising constant."""
@@ -155,7 +172,8 @@ class Probability:
         stated = self.resolver.knowledge.variables.get(declared.name) if declared else None
         has_law = any(isinstance(x.formula, t.Law) for x in self.resolver.believed)
         domain = self.domain(name)
-        if not (has_law or (stated and (stated.law or stated.domain))):
+        is_implied = power[1] == 2 or name in self.network.parameter_domains
+        if not (has_law or (stated and (stated.law or stated.domain or is_implied))):
             self.resolver.doubts.append(f"The range of {unicode(variable)} is not stated.")
             options = (domain, f.REAL) if domain == f.POSITIVE and power[1] == 1 else (domain,)
             domain = self.resolver.choices.pick(("range", name), options)

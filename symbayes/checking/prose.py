@@ -1,6 +1,7 @@
 """What the words around the formulas say about them."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from symbayes.checking import formulas as f
@@ -8,7 +9,7 @@ from symbayes.checking.knowledge import Knowledge, Variable
 from symbayes.checking.laws import CONVENTIONS, find_family, is_law, problem_with
 from symbayes.checking.worksheet import Line
 from symbayes.notation import tree as t
-from symbayes.notation.latex_reader.statements import as_law
+from symbayes.notation.latex_reader.laws import as_law
 from symbayes.notation.unicode import unicode
 
 
@@ -17,7 +18,7 @@ def _pattern(text: str) -> re.Pattern[str]:
 
 
 _MARKUP = re.compile(r"\\[A-Za-z]+|\]\([^)\s]*\)|[{}*_\[\]\\]")
-_EXERCISE = _pattern(r"^\W*(problem|exercise|question|example|task|theorem|homework|q?\d)")
+_EXERCISE = _pattern(r"^\W*(prob(lem|\b)|ex(e[rc]|ample|\b)|question|task|theorem|homework|q?\d)")
 _EXERCISE_IN_TEXT = _pattern(r"(?:^|\n)\W*(?:problem|exercise|question|example)\s+\d")
 _PART = _pattern(r"\W*(part\W*\w\b|[a-z]\s*[.)]|[ivx]+\s*[.)]|solution|answer)")
 _PRIOR_AFTER = _pattern(r"\W*(distribution |as (a|the|our) )?prior")
@@ -35,9 +36,16 @@ _SETS_UP = _pattern(
 _IN_PASSING = _pattern(r"\b(if|when|whenever|for|at|case|unless|or)(?: that)?\W*$")
 _BOUNDS = _pattern(
     r"^\W*((for|if|when|where|with|and|on|provided|given|whenever|all|that|as long as"
-    r"|this holds)\W*)*$"
+    r"|this holds|(truncated|restricted|constrained)( to| so)?)\W*)*$"
 )
 _SUPPOSES = _pattern(r"\b(let|suppose|assume|consider|instead)\b")
+_FULL_STOP = re.compile(r"(?<!\.[a-z])[.!?]\s")
+_NEW_SENTENCE = re.compile(rf"{_FULL_STOP.pattern}|^\W*[A-Z][a-z]")
+_PRECISIONS = _pattern(r"precision|jags|bugs")
+_CHANCE = _pattern(r"\d\s*(\\?%|percent|(in|out of) \d)|\b0\.\d")
+_ONE_ITEM = _pattern(r"\b(single|(only|just|for|with) one)\b")
+_APPROXIMATES = _pattern(r"approx|asymptot|large[ -]sample|central limit|\bclt\b|roughly")
+_TRUNCATES = _pattern(r"truncat|restrict|constrain")
 _MARGINAL = _pattern(r"marginal|predictive|integrat|unconditional")
 _NAMED = _pattern(
     r"([a-z]+(?:[- ](?:gamma|binomial))?)(?:'s?)?\W{1,3}(?:conjugate )?"
@@ -77,8 +85,23 @@ def sets_up(line: Line) -> bool:
     return bool(_SETS_UP.search(_end(line)))
 
 
-def supposes(line: Line) -> bool:
-    return bool(_SUPPOSES.search(_end(line).rpartition(".")[2]))
+def supposes(sentence: Sequence[Line]) -> bool:
+    return bool(_SUPPOSES.search(words_of(sentence)))
+
+
+def sentence_up_to(lines: Sequence[Line], at: int) -> Sequence[Line]:
+    """The lines of the sentence that ends with this one, as far as a reader has them in mind."""
+    start = at
+    while start > max(0, at - 8) and not lines[start].headings:
+        if _NEW_SENTENCE.search(plain(lines[start].words)):
+            break
+        start -= 1
+    return lines[start : at + 1]
+
+
+def words_of(sentence: Sequence[Line]) -> str:
+    first, *rest = (plain(line.words[-300:]) for line in sentence)
+    return " ".join((_FULL_STOP.split(first.rstrip())[-1], *rest))
 
 
 def says_solving(line: Line) -> bool:
@@ -113,6 +136,21 @@ def says_marginal(line: Line) -> bool:
 def says_prior(line: Line) -> bool:
     sentence = _end(line).rpartition(".")[2].lower()
     return sets_up(line) or "prior" in sentence.rpartition("posterior")[2]
+
+
+def speaks_of_precision(line: Line, first: int | None = None) -> bool:
+    """In the words before the line, or in so many of their `first` letters, of one sentence."""
+    words = line.words if first is None else line.words[:first].partition(".")[0]
+    return bool(_PRECISIONS.search(words)) and (first is None or "posterior" not in words)
+
+
+def approximates(sentence: Sequence[Line]) -> bool:
+    titles = " ".join(heading for line in sentence for heading in line.headings)
+    return bool(_APPROXIMATES.search(f"{titles} {words_of(sentence)}"))
+
+
+def truncates(sentence: Sequence[Line], following: Line) -> bool:
+    return bool(_TRUNCATES.search(words_of(sentence[-1:]) + following.words[:30]))
 
 
 def adds_data(line: Line) -> bool:
@@ -157,6 +195,11 @@ def after_words(knowledge: Knowledge, line: Line) -> Knowledge:
     """What the words before a line leave standing, and what they add."""
     if any(not _PART.match(plain(x)) for x in line.headings) or starts_exercise(line):
         knowledge = _aged(knowledge, starts_exercise(line))
+    is_number = not line.links and line.first and f.literal(line.first.tree or t.Dots())
+    if knowledge.chances and (is_number or _CHANCE.search(line.words)):
+        knowledge = knowledge.hearing("other chances")
+    if _ONE_ITEM.search(line.words):
+        knowledge = knowledge.hearing("one observation")
     for name, role in _NAMED.findall(plain(line.words)):
         family = find_family(name) or find_family(name.split()[-1])
         is_prior = role.lower().startswith("prior")
@@ -191,6 +234,9 @@ def _aged(knowledge: Knowledge, is_exercise: bool) -> Knowledge:
         definitions=definitions,
         results=tuple(x._replace(is_recent=False) for x in knowledge.results),
         equations=(),
+        heard=knowledge.heard - {"one observation"},
+        chances={} if is_exercise else knowledge.chances,
+        exercise=knowledge.exercise + is_exercise,
         unused=frozenset() if is_exercise else knowledge.unused,
     )
 

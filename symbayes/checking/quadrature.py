@@ -16,6 +16,8 @@ Integrand = Callable[[Array], Scaled]
 """Takes values along a new first axis."""
 
 SETTLED, ROUGH = 1e-7, 1e-4
+NEGLIGIBLE = 700
+"""An inner integral whose logarithm is so far below the largest is not refined."""
 _FIRST_GRID, _FINER_GRID = np.linspace(-18, 18, 25), np.linspace(-1, 1, 13)
 _NODES = (97, 193, 385, 769)
 
@@ -92,7 +94,8 @@ def integrate(integrand: Integrand, low: Array, high: Array, axes: int) -> tuple
         fine, size = terms.sum(axis=0), np.maximum(np.abs(terms).sum(axis=0), 1e-300)
         tails = np.where(is_unknown.any(axis=0) & (fine == 0), 1.0, 10 * edges / size)
         error = np.abs(fine - 2 * terms[::2].sum(axis=0)) / size
-        if not np.any((error > SETTLED) & (error > tails)):
+        matters = unit > (unit.max(axis=0) - NEGLIGIBLE if axes > 1 else -np.inf)
+        if not np.any((error > SETTLED) & (error > tails) & matters):
             break
     error = np.where(error > SETTLED, error, error * 1e-4) + tails
     relative = error * size / np.maximum(np.abs(fine), 1e-300)

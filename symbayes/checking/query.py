@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from math import inf
 from typing import TYPE_CHECKING
 
 from symbayes.checking import formulas as f
-from symbayes.checking.formulas import At, Domain, parts
+from symbayes.checking.formulas import INDEX, At, Domain, parts
 from symbayes.checking.knowledge import Result
 from symbayes.checking.network import Factor, Mention
 from symbayes.errors import UndecidedError
@@ -46,6 +47,9 @@ class Query:
         if missing := [x for x in targets if x.name not in self.network.variables]:
             raise UndecidedError(f"No distribution is stated for {unicode(missing[0].written)}.")
         named = [m for x in conditions if not is_event(x) for m in self.network.mentions(x)]
+        group = next((x for x in targets if x.item and f.looks_unknown(x.name)), None)
+        local = [self._beside(group, x) for x in named] if group else named
+        self.is_local, named = local != named, local
         self.settings = [x for x in (*targets, *named) if x.value is not None]
         self.targets = {x.key: x for x in targets}
         self.given = {x.key: x for x in named if x.name in self.network.variables}
@@ -55,6 +59,13 @@ class Query:
         self.evidence = self._in_terms_of_keys(f.times(*events))
         self.factors: dict[str, Factor] = {}
         self._gather()
+
+    def _beside(self, item: Mention, given: Mention) -> Mention:
+        """Of a sample that depends on θ item by item, only y_j bears on θ_j."""
+        variable, index = self.network.variables.get(given.key), item.item or INDEX
+        if variable and t.Index(t.Name(item.name), (INDEX,)) in parts(variable.statement):
+            return self.network.mention(t.Index(t.Name(given.name), (index,))) or given
+        return given
 
     def _in_terms_of_keys(self, formula: t.Node) -> t.Node:
         """The formula with one symbol for each random thing in it, which is then mentioned."""
@@ -74,29 +85,62 @@ class Query:
         return formula
 
     def _with_items_as_keys(self, plain: t.Node, sample: str) -> t.Node:
-        """In the mean of a sum, any one item can stand for each."""
+        """In the mean of a sum, any one item can stand for each, and two for each pair."""
         items = [x for x in parts(plain) if isinstance(x, t.Index) and x.base == t.Name(sample)]
         are_numbered = all(isinstance(item.indices[0], t.Number) for item in items)
-        if not items or (not are_numbered and _degree(plain, sample) > 1):
-            raise UndecidedError("I take means of a sample only term by term.")
+        degree = 1 if are_numbered else _degree(plain, sample)
+        are_alike = t.Index not in map(type, parts(self.network.variables[sample].law or plain))
+        if not items or degree > 1 + are_alike:
+            raise UndecidedError("I take means of a sample only where its items enter in pairs.")
+        alike = plain
         for item in dict.fromkeys(items):
-            key = f"{sample}[{unicode(item.indices[0]) if are_numbered else 'any'}]"
-            self.mentions.setdefault(key, Mention(sample, key, t.Name(key), None, item.indices[0]))
-            plain = replaced(plain, item, t.Name(key))
-        return plain
+            (index,) = item.indices
+            key = self._item_key(sample, unicode(index) if are_numbered else "any", index)
+            alike = replaced(alike, item, key)
+        if degree <= 1:
+            return alike
+        # With only its first item apart, a sample of n has 2/n of its pairs apart.
+        first = self._item_key(sample, "first", INDEX)
+        alike, apart = (_summed(plain, sample, x, key) for x in (key, first))
+        share = t.Fraction(self.resolver(self.resolver.symbols.size(sample), self.bound), t.TWO)
+        return t.Sum((alike, f.times(share, f.minus(apart, alike))))
+
+    def _item_key(self, sample: str, label: str, index: t.Node) -> t.Node:
+        key = f"{sample}[{label}]"
+        self.mentions.setdefault(key, Mention(sample, key, t.Name(key), None, index))
+        return t.Name(key)
+
+    def _in_one_group(self, mention: Mention, factor: Factor) -> Factor:
+        """In a hierarchy, an item y_j depends on θ_j alone, and not on all of θ."""
+        formula, parents = factor.formula, set(factor.parents)
+        for name in sorted(factor.parents) if mention.item else ():
+            own = t.Index(t.Name(name), (mention.item,))
+            if (
+                own in parts(formula)
+                and name not in self.given
+                and (item := self.network.mention(own))
+            ):
+                formula, parents = (
+                    replaced(formula, own, item.written),
+                    parents - {name} | {item.key},
+                )
+                self.mentions.setdefault(item.key, item._replace(value=None))
+        return factor._replace(formula=formula, parents=frozenset(parents))
 
     def _gather(self) -> None:
         """The density of each variable mentioned, and of all that they depend on."""
-        waiting = list(self.mentions.values())
-        for mention in waiting:
+        while waiting := [x for x in self.mentions.values() if x.key not in self.factors]:
+            mention = waiting[0]
             if mention.item is not None and mention.name in self.mentions:
                 raise UndecidedError("It names both a sample and one of its items.")
-            self.factors[mention.key] = factor = self.network.factor(mention)
+            factor = self._in_one_group(mention, self.network.factor(mention))
+            self.factors[mention.key] = factor
             for name in sorted(factor.parents - self.mentions.keys()):
                 self.mentions[name] = Mention(name, name, self.network.variables[name].written)
-                waiting.append(self.mentions[name])
         self._take_results_on_trust()
         self._hold_fixed()
+        if self.is_local and self._hidden():
+            raise UndecidedError("It needs an integral over the other groups of a hierarchy.")
 
     def _take_results_on_trust(self) -> None:
         """A density that the document arrived at replaces the factors that it came from."""
@@ -146,11 +190,17 @@ class Query:
         return [key for key in self.factors if key not in self.targets and key not in self.given]
 
     def _hold_fixed(self) -> None:
-        """A parameter that stands in the formula beside p(y) or E(y) may be taken as known."""
+        """A parameter that stands in the formula beside p(y) or E(y) may be taken as known.
+
+        Not so the only one through which data bear on a prediction.
+        """
         symbols = self.resolver.symbols
         weighed = self._keys_in(self.weight)
         has_data = any(not f.looks_unknown(key) for key in weighed)
-        for key in self._hidden():
+        about_data = has_data or any(x.name in self.network.data for x in self.targets.values())
+        is_predictive = about_data and any(x in self.network.data for x in self.given)
+        unknowns = [key for key in self._hidden() if f.looks_unknown(key)]
+        for key in () if is_predictive and len(unknowns) == 1 else self._hidden():
             is_beside = key in symbols.bare and key not in weighed and key not in self.bound
             is_within = key in weighed and has_data and f.looks_unknown(key)
             if is_beside or is_within:
@@ -217,11 +267,11 @@ class Query:
         keys = self._relevant(self.targets.keys() | weighed)
         hidden = [key for key in self._hidden() if key in keys]
         reached = {name for key in keys for name in (key, *self.factors[key].parents)}
-        if keys and self.given and not reached & self.given.keys():
-            self.resolver.doubts.append("The model does not link it to what it is given.")
         top = self._integrated(
             keys, f.times(*(x for x in (self.weight, self.evidence) if x != t.ONE)), hidden
         )
+        if keys and self.given and not reached & self.given.keys():
+            self.resolver.doubts.append("The model does not link it to what it is given.")
         top = f.times(top, *(x for x in map(self._jacobian, self.targets.values()) if x != t.ONE))
         top = self._set(top, [x for x in self.settings if x.key in self.targets])
         if needed := self._behind_evidence(keys):
@@ -252,16 +302,24 @@ class Query:
         return [key for key in keys if key in needed]
 
     def _jacobian(self, target: Mention) -> t.Node:
-        """The slope of the declared variable in the one that is asked about."""
-        declared = self.network.variables[target.name].written
-        if target.key != target.name or target.written == declared or not f.as_power(declared):
+        """The slope of the declared variable in the function of it that is asked about."""
+        resolver, declared = self.resolver, self.network.variables[target.name].written
+        own = declared if target.key == target.name else t.Name(target.key)
+        function = target.function or target.written
+        if function == own or not f.as_power(own) or target.key in resolver.symbols.samples:
             return t.ONE
-        if target.name in self.resolver.symbols.samples:
-            return t.ONE
-        if not self.resolver.choices.agrees("jacobian"):
-            return t.ONE
-        slope = t.Derivative(self.resolver(target.written, self.bound | {target.name}), declared)
-        return t.Fraction(t.ONE, t.Call("abs", (slope,)))
+        domain, plain = (
+            self.network.domain(target.key),
+            resolver(function, self.bound | {target.key}),
+        )
+        branches = t.ONE
+        if not _is_monotone(plain, target.key, domain.low == t.ZERO):
+            resolver.doubts.append(f"{unicode(function)} may take a value more than once.")
+            branches = resolver.choices.pick("branches", (t.ONE, t.TWO))
+        if domain.is_whole or domain.points or resolver.setting.omits_jacobian:
+            return branches
+        resolver.has_jacobian = True
+        return t.Fraction(branches, t.Call("abs", (t.Derivative(plain, own),)))
 
     def _set(self, body: t.Node, settings: list[Mention]) -> t.Node:
         for mention in settings:
@@ -270,10 +328,40 @@ class Query:
         return body
 
 
+def _summed(node: t.Node, sample: str, first: t.Node, other: t.Node) -> t.Node:
+    """The formula for a sample whose items are all alike but the first."""
+    node = node.map(lambda child: _summed(child, sample, first, other))
+    if not (isinstance(node, t.Big) and node.variable and node.high):
+        return node
+    if node.operator != "sum" or node.low != t.ONE:
+        raise UndecidedError("I take means of a sample only where its items enter in pairs.")
+    item = t.Index(t.Name(sample), (node.variable,))
+    rest = f.times(f.minus(node.high, t.ONE), replaced(node.body, item, other))
+    return t.Sum((replaced(node.body, item, first), rest))
+
+
+def _is_monotone(node: t.Node, name: str, is_positive: bool) -> bool:
+    """As far as its form shows: a chain of monotone functions, or a ratio of two lines."""
+    inside = [x for x in node.children() if name in f.free_names(x)]
+    match node:
+        case t.Name():
+            return True
+        case t.Fraction() if len(inside) == 2:
+            kinds = {type(x) for x in parts(node) if name in f.free_names(x)}
+            uses = sum(x == t.Name(name) for x in parts(node))
+            return uses == 2 and kinds <= {t.Fraction, t.Sum, t.Neg, t.Product, t.Name}
+        case t.Power(base, exponent) if inside == [base] and (f.literal(exponent) or 0) % 2 == 0:
+            return is_positive and f.as_power(base) is not None
+        case t.Call(function) if function not in ("log", "exp", "sqrt", "logit", "expit", "Phi"):
+            return False
+    return len(inside) == 1 and _is_monotone(inside[0], name, is_positive)
+
+
 def _degree(node: t.Node, sample: str) -> float:
-    """1 if each term of the formula holds one item of the sample at most."""
+    """The most items of the sample that one term of the formula holds."""
     if sample not in f.free_names(node):
         return 0
+    has_sum = t.Big in map(type, parts(node))
     match node:
         case t.Big("sum", body) | t.Call("log", (t.Big("prod", body),)):
             return 1 if t.Big not in map(type, parts(body)) else _degree(body, sample)
@@ -281,9 +369,11 @@ def _degree(node: t.Node, sample: str) -> float:
             return max(_degree(term, sample) for term in terms)
         case t.Neg(body) | t.Derivative(body):
             return _degree(body, sample)
-        case t.Product(factors) if t.Big in map(type, parts(node)):
+        case t.Product(factors) if has_sum:
             return sum(_degree(factor, sample) for factor in factors)
+        case t.Power(base, t.Number("2")) if has_sum:
+            return 2 * _degree(base, sample)
         case t.Fraction(top, bottom) if sample not in f.free_names(bottom):
             return _degree(top, sample)
     items = {x for x in parts(node) if isinstance(x, t.Index | t.Big) and sample in f.free_names(x)}
-    return 1 if len(items) == 1 and isinstance(items.pop(), t.Index) else 2
+    return 1 if len(items) == 1 and isinstance(items.pop(), t.Index) else inf

@@ -1,6 +1,6 @@
 """What the walk through a document keeps in mind, and how a step is put to the test with it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -28,14 +28,18 @@ MOST_MISTAKES = 6
 
 
 class Case(NamedTuple):
-    """One sign in its place: its sides as usually read, its line and the line after."""
+    """One sign in its place: its sides as usually read, its sentence so far and the next line."""
 
     chain: Chain
     link: Link
-    line: Line
+    sentence: Sequence[Line]
     next_line: Line
     left: t.Node
     right: t.Node
+
+    @property
+    def line(self) -> Line:
+        return self.sentence[-1]
 
     @property
     def is_first(self) -> bool:
@@ -65,9 +69,11 @@ class Record:
         """The ids of the lines of "where" clauses that have taken effect already."""
         self.fresh: set[str] = set()
         """The names that have been stated since the last step that made a claim."""
+        self.has_heard_of_precision = False
 
     def enter(self, line: Line) -> None:
         self.knowledge = prose.after_words(self.knowledge, line)
+        self.has_heard_of_precision |= prose.speaks_of_precision(line)
         if prose.starts_exercise(line):
             self.mistakes.clear()
 
@@ -158,6 +164,14 @@ class Record:
         if finding.holding is not None:
             self.knowledge = self.witnesses.record(claim, finding.holding, self.knowledge)
         return finding
+
+    def number(self, formula: t.Node) -> float | None:
+        """The value of a formula that has only one."""
+        side = Side.of(formula)
+        trial = settle(Claim(side, side, "=", Setting(self.knowledge, budget=self.budget))).usual
+        if trial.sides is None or trial.comparison is None or f.free_names(trial.sides.left):
+            return None
+        return float(trial.comparison.left.plain[0])
 
     def _later_for(self, claim: Claim, finding: Finding) -> dict[str, Definition]:
         """The definitions to come of the symbols that only one side has."""

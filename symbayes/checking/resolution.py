@@ -21,7 +21,6 @@ from symbayes.checking.stand_ins import some_function
 from symbayes.checking.symbols import STATISTICS, Symbols, item_of
 from symbayes.errors import UndecidedError
 from symbayes.notation import tree as t
-from symbayes.notation.latex_reader.statements import as_law
 from symbayes.notation.substitution import replaced
 from symbayes.notation.unicode import unicode
 
@@ -50,6 +49,7 @@ class Setting:
     later: Mapping[str, Definition] = field(default_factory=dict)
     believes: bool = False
     is_generic: bool = False
+    omits_jacobian: bool = False
     budget: Budget = field(default_factory=Budget)
 
 
@@ -67,6 +67,7 @@ class Resolver:
         self.believed: list[Result] = []
         self.used: dict[str, Definition] = {}
         self.single: set[str] = set()
+        self.has_jacobian = False
         self.rows, self.is_smooth = ROWS, bool(self.knowledge.variables)
         self._defining: list[str] = []
         self._done: dict[object, tuple[t.Node, t.Node]] = {}
@@ -162,6 +163,8 @@ class Resolver:
         """A sample's name with no index may stand for its one item, its sum, or any item."""
         mentions_size = self.symbols.size(node.name) in self.symbols.nodes
         options: tuple[str, ...] = ("sum", "any") if mentions_size else ("only", "sum", "any")
+        if self.symbols.is_given_whole(node.name):
+            options = ("sum",)
         if INDEX.name in bound:
             options = ("current", *options)
         match self.choices.pick(("bare", node.name), options):
@@ -200,6 +203,8 @@ class Resolver:
             return self.probability.answer(node, bound)
         if name in ("at", "between") and len(arguments) > 1:
             return calculus.at_limits(self, node, bound)
+        if name == "lim":
+            return calculus.limit(self, node, bound)
         if name in STATISTICS and len(arguments) == 1:
             return calculus.statistic(self, name, arguments[0], bound)
         is_plain = not isinstance(arguments[0], t.Given)
@@ -211,6 +216,8 @@ class Resolver:
             return t.Call("I", (self(self._for_all(arguments[0], bound), bound),))
         if family := laws.find_family(name):
             return self(self._density(node, len(family.parameters)), bound)
+        if name[0] in "pq" and is_plain and laws.find_family(name[1:]):
+            return calculus.distribution_function(self, node, bound)
         if name.endswith("'") and len(arguments) == 1 and f.as_power(arguments[0]):
             base = t.Call(name.rstrip("'"), arguments)
             return self(t.Derivative(base, arguments[0], min(name.count("'"), 2)), bound)
@@ -260,7 +267,7 @@ class Resolver:
                 return t.Call("B", node.arguments)
             case _:
                 x, parameters = self.probability.subject(), node.arguments
-        law = as_law(t.Call(node.name, parameters))
+        law = laws.law_called(node.name, parameters)
         if not self._is_whole(x):
             return self.density(law, x).guarded
         name = x.base if isinstance(x, t.Index) else x
@@ -279,6 +286,8 @@ class Resolver:
 
     def _convention(self, choices: Choices, family: str, options: tuple[str, ...]) -> str:
         usual = self.knowledge.conventions.get(family)
+        if family in self.knowledge.families and "N takes a precision" not in self.knowledge.heard:
+            options = tuple(x for x in options if x != "precision" or x == usual)
         if usual in options:
             others = () if family in self.knowledge.settled else options
             options = tuple(dict.fromkeys((usual, *others)))

@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from symbayes.checking.formulas import literal, parts
 from symbayes.checking.knowledge import Knowledge
+from symbayes.checking.laws import family_of
 from symbayes.notation import tree as t
 
 MOST_ROUNDED = 16
@@ -51,6 +52,9 @@ def rounded_numbers(left: t.Node, right: t.Node, sign: str, knowledge: Knowledge
     found |= _decimals(x.formula for x in knowledge.results) - exact - before - brought
     found |= {x for x in before - exact if _digits(x) > 2 or (_digits(x) == 2 and x[-1] != "5")}
     found |= {x for x in brought - before - exact if _digits(x) > 1 or len(brought) == 1}
+    if (family := family_of(right)) and family.name in ("Normal", "StudentT"):
+        whole = (as_figure(x) for x in right.children()[-2:])
+        found |= {x.text for x in whole if x and len(x.text) > 1 and x.text[-1] != "0"}
     for side in (right, left):
         figure = as_figure(side)
         if figure is None:

@@ -83,6 +83,11 @@ def gamma(x: Array) -> Scaled:
     return Scaled(np.where(x > 0, 1.0, np.nan), gammaln(x))
 
 
+def factorial(x: Array) -> Scaled:
+    """Infinite at -1, so that a series may start with a term 1/(-1)! = 0."""
+    return Scaled(np.where(x >= -1, 1.0, np.nan), gammaln(x + 1))
+
+
 def binomial(n: Array, k: Array) -> Scaled:
     rest = n - k + 1
     is_zero = (rest <= 0) & (rest == np.round(rest)) | (k < 0) & (k == np.round(k))

@@ -7,14 +7,16 @@ from symbayes.checking import formulas as f
 from symbayes.checking.evaluation import FUNCTIONS
 from symbayes.checking.formulas import INDEX, parts
 from symbayes.checking.knowledge import Definition, Knowledge, Variable
-from symbayes.checking.laws import family_of, find_family, is_square
+from symbayes.checking.laws import family_of, find_family, is_precision, is_square
 from symbayes.checking.subjects import variable_name
 from symbayes.checking.symbols import canonical, item_of, lowered, statistic_of
 from symbayes.notation import tree as t
-from symbayes.notation.latex_reader.statements import as_law, as_range
+from symbayes.notation.latex_reader.laws import as_law
+from symbayes.notation.latex_reader.statements import as_range
 from symbayes.notation.names import name_parts
 from symbayes.notation.substitution import replaced, substituted
 
+_DATA_LETTERS = {"x", "y", "z", "t", "k", "X", "Y", "Z", "D", "data"}
 _INVERSES = {"log": "exp", "exp": "log", "logit": "expit"}
 
 
@@ -92,8 +94,9 @@ def with_definition(knowledge: Knowledge, name: str, meaning: Definition) -> Kno
             stale = {f"{sample}[]"}
         kept = {k: x for k, x in knowledge.definitions.items() if k not in stale or x.is_fixed}
         knowledge = replace(knowledge, definitions=kept)
-    if name.endswith("[]") and not f.looks_unknown(name[:-2]):
-        variable = knowledge.variables.get(name[:-2])
+    variable = knowledge.variables.get(sample)
+    is_data = not f.looks_unknown(sample) if variable else sample.split("_")[0] in _DATA_LETTERS
+    if name.endswith("[]") and is_data:
         size = (variable and variable.size) or t.Name("n")
         trials = [x.law.arguments for x in knowledge.variables.values() if isinstance(x.law, t.Law)]
         if isinstance(size, t.Name) and not any(size in arguments for arguments in trials):
@@ -223,6 +226,8 @@ def with_variable(knowledge: Knowledge, variable: Variable, convention: str | No
         return knowledge
     keywords = {x.name for x in law.arguments if isinstance(x, t.Keyword)}
     convention = next(iter(keywords & {"rate", "scale", "sd", "precision"}), convention)
+    if family.name in ("Normal", "LogNormal") and law.arguments and is_precision(law.arguments[-1]):
+        knowledge = knowledge.hearing("N takes a precision")
     if family.name == "Normal":
         laws = (x.law for x in knowledge.variables.values() if isinstance(x.law, t.Law))
         spreads = (x.arguments[-1] for x in laws if find_family(x.name) is family)

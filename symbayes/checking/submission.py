@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from symbayes.api.model import read_source
+from symbayes.checking.worded import with_worded_laws
 from symbayes.checking.worksheet import Line, latex_lines, plain_lines
 from symbayes.errors import ModelError, Source
 from symbayes.notation.latex_reader.document import Math, Piece, scan
@@ -69,8 +70,9 @@ class Submission:
 
     def lines(self, has_matrices: bool = False) -> list[Line]:
         text, pieces = self.source.text, self._pieces
-        if any(isinstance(piece, Math) for piece in pieces) or self.is_latex:
-            return latex_lines(pieces, has_matrices)
+        has_formulas = re.search(r"\$|\\[\[(]|\\begin|```math", text) and Math in map(type, pieces)
+        if has_formulas or self.is_latex:
+            return with_worded_laws(latex_lines(pieces, has_matrices))
         if not re.search(r"\\[A-Za-z]{2}", text):
             return plain_lines(self.source)
         rows = (x.reading("\\\\") if x.text.startswith("\n") else x for x in tokenize(self.source))

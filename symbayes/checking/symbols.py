@@ -6,19 +6,19 @@ from functools import cached_property
 from symbayes.checking import formulas as f
 from symbayes.checking.formulas import Domain, parts
 from symbayes.checking.knowledge import Knowledge
+from symbayes.checking.shorthand import spelt_out
 from symbayes.notation import tree as t
 from symbayes.notation.names import name_parts
+from symbayes.notation.substitution import substituted
 
 STATISTICS = ("sum", "mean", "var", "max", "min", "prod")
 _FUTURE = ("_star", "_rep", "_pred", "_f", "'")
 _N = t.Name("n")
-_SUMMARIES = {"mean": "E", "variance": "Var"}
 
 
 def canonical(node: t.Node, knowledge: Knowledge) -> t.Node:
-    """The tree with `x` for a random variable `X`, whose value that is."""
-    if isinstance(node, t.Words):
-        return _summary_named(node, knowledge) or node
+    """The tree without shorthand, and with `x` for a random variable `X`, whose value that is."""
+    node = spelt_out(node, knowledge)
     capitals = {
         part.name: lower
         for part in parts(node)
@@ -40,23 +40,7 @@ def canonical(node: t.Node, knowledge: Knowledge) -> t.Node:
         if name not in knowledge.definitions and name not in knowledge.variables
         if name in valued or name_parts(lower).stem in stems
     }
-    return _renamed(node, renamed) if renamed else node
-
-
-def _summary_named(words: t.Words, knowledge: Knowledge) -> t.Node | None:
-    """ "Posterior mean" as E(θ | y), in a model with one unknown."""
-    stage, _, summary = words.text.strip().lower().partition(" ")
-    unknowns = [name for name in knowledge.variables if knowledge.children(name)]
-    if stage not in ("prior", "posterior") or summary not in _SUMMARIES or len(unknowns) != 1:
-        return None
-    data = map(t.Name, knowledge.data if stage == "posterior" else ())
-    return t.question(_SUMMARIES[summary], t.Name(unknowns[0]), *data)
-
-
-def _renamed(node: t.Node, names: dict[str, t.Name]) -> t.Node:
-    if isinstance(node, t.Name):
-        return names.get(node.name, node)
-    return node.map(lambda child: _renamed(child, names))
+    return substituted(node, renamed) if renamed else node
 
 
 def lowered(name: str) -> str:
@@ -119,6 +103,15 @@ class Symbols:
         """Does either side, and not only the head of their chain, ask the model?"""
         return any(map(f.asks, self.knowledge.unfolded(self.sides[-2:])))
 
+    def is_given_whole(self, name: str) -> bool:
+        """Does the step condition on data that were just declared to be a sample?"""
+        variable = self.knowledge.variables.get(name)
+        if not (variable and isinstance(variable.written, t.Index)):
+            return False
+        given = (x for node in self.nodes if isinstance(node, t.Given) for x in node.conditions)
+        is_sure = variable.is_fixed or variable.is_recent
+        return is_sure and t.Name(name) in given and "one observation" not in self.knowledge.heard
+
     @cached_property
     def indices(self) -> set[str]:
         items = (x for x in self.nodes if isinstance(x, t.Index))
@@ -126,12 +119,7 @@ class Symbols:
 
     @cached_property
     def bare(self) -> set[str]:
-        """The names that stand in the step outside p(..), E(..) and the like."""
-
-        def visible(node: t.Node) -> t.Node:
-            return t.ONE if f.is_question(node) else node.map(visible)
-
-        return set().union(*(f.free_names(visible(formula)) for formula in self.formulas))
+        return f.bare_names(self.formulas)
 
     @cached_property
     def _limits(self) -> list[tuple[set[str], t.Node]]:

@@ -15,12 +15,15 @@ from symbayes.checking.knowledge import Definition
 from symbayes.checking.record import Case, Record
 from symbayes.checking.resolution import Setting
 from symbayes.checking.slips import Slip, find_slip
+from symbayes.checking.worksheet import Side
 from symbayes.notation import tree as t
+from symbayes.notation.substitution import replaced
 
 MOST_EQUATIONS = 3
 _NO_VARIABLE = Ruling(
     "undecided", "I cannot tell which variable ∝ is about. Name it with --variable."
 )
+_WORST_FIRST = ("wrong", "undecided", "carried", "given", "right")
 _SLIPS_IN_A_CONSTANT = ("", "dropped factor", "factor of two", "factor missing or extra")
 
 
@@ -32,6 +35,25 @@ def rule(case: Case, record: Record, claim: Claim | None = None) -> Ruling:
         record.last_about = frozenset(filter(f.looks_unknown, claim.variables[0]))
     finding = record.find(claim)
     return acquitting.acquit(case, record, claim, finding) or convict(case, record, claim, finding)
+
+
+def rule_on_pair(case: Case, record: Record) -> Ruling | None:
+    """Two intervals are equal if their ends are."""
+    left, right = case.left, case.right
+    if not (isinstance(left, t.Group) and isinstance(right, t.Group)):
+        return None
+    if len(left.items) != 2 or len(right.items) != 2 or any(map(f.as_power, left.items)):
+        return None
+    rulings = []
+    for ours, theirs in zip(left.items, right.items, strict=True):
+        side, link = Side.of(ours), case.link._replace(side=Side.of(theirs))
+        chain = replace(case.chain, head=side, previous=side, sound=side)
+        ruling = rule(case._replace(chain=chain, link=link, left=ours, right=theirs), record)
+        slip = ruling.slip
+        if slip and slip.correction:
+            slip = slip._replace(correction=replaced(right, theirs, slip.correction))
+        rulings.append(ruling._replace(slip=slip, right=None))
+    return min(rulings, key=lambda ruling: _WORST_FIRST.index(ruling.verdict))
 
 
 def convict(case: Case, record: Record, claim: Claim, finding: Finding) -> Ruling:
@@ -53,6 +75,8 @@ def convict(case: Case, record: Record, claim: Claim, finding: Finding) -> Rulin
         return Ruling("undecided", why)
     if f.asks(record.head_of(case)) and prose.adds_data(case.line):
         return Ruling("undecided", "The text speaks of more data, which no formula states.")
+    if f.asks(case.left) and case.link.sign != "approx" and prose.approximates(case.sentence):
+        return Ruling("undecided", "It is not exact, and the text speaks of an approximation.")
     if claim.sign == "propto" and not case.chain.about:
         sides, head = (case.left, case.right), record.head_of(case)
         if not proportional_in(head, sides, record.knowledge, record.about)[1]:
@@ -141,16 +165,39 @@ def _is_slope_set_to_zero(case: Case, record: Record, claim: Claim, trial: Trial
 
 def _wrong(case: Case, record: Record, claim: Claim, trial: Trial) -> Ruling:
     record.budget.left = Budget().left
-    weak = _as_proportion(case, record, trial) if claim.sign == "=" else None
+    weak = _as_proportion(case, record, trial) if claim.sign == case.link.sign == "=" else None
     if weak and f.asks(case.left) and any(x.is_kernel for x in record.knowledge.variables.values()):
         return Ruling("undecided", "It holds up to a constant, which the model leaves open.")
     slip = find_slip(trial)
     if weak and slip.name in _SLIPS_IN_A_CONSTANT:
         words = f"The sides are not equal, only proportional as functions of {weak.about}"
         slip = Slip("= for ∝", f"{words}: write ∝, not =.", trial.right)
+    elif _lacks_jacobian(claim, trial):
+        words = "The change of variable lacks its Jacobian."
+        slip = Slip("lost Jacobian", words, slip.correction)
+    elif not slip.name and _rests_on_earlier_exercise(trial):
+        return Ruling("undecided", "It is far from the last stated model, an earlier exercise's.")
     elif slip.correction is None:
         slip = slip._replace(correction=correction(trial))
     return Ruling("wrong", f"{slip.explanation} {counterexample(trial)}", slip)
+
+
+def _lacks_jacobian(claim: Claim, trial: Trial) -> bool:
+    if not trial.resolver.has_jacobian:
+        return False
+    setting = replace(claim.setting, omits_jacobian=True)
+    without = replace(claim, setting=setting, sign="propto" if claim.variables else claim.sign)
+    return attempt(without, trial.left, trial.right, Choices({})).holds and (
+        claim.sign == "propto" or not settle(replace(without, setting=claim.setting)).holding
+    )
+
+
+def _rests_on_earlier_exercise(trial: Trial) -> bool:
+    """A model that only words or a textbook state may have taken its place."""
+    resolver = trial.resolver
+    asked = set().union(*(t.names_in(x) for x in parts(trial.left) if f.is_question(x)))
+    variables = resolver.probability.network.connected(asked) if asked else []
+    return any(0 < x.exercise < resolver.knowledge.exercise for x in variables)
 
 
 def _as_proportion(case: Case, record: Record, trial: Trial) -> Trial | None:

@@ -11,9 +11,10 @@ from symbayes.errors import ModelError, Source, Span
 from symbayes.notation import tree as t
 from symbayes.notation.latex_reader import vocabulary as v
 from symbayes.notation.latex_reader.chains import Chain, labelled_parts, split_chains
+from symbayes.notation.latex_reader.cleaning import SAMPLED
 from symbayes.notation.latex_reader.document import Heading, Math, Piece
+from symbayes.notation.latex_reader.laws import as_law
 from symbayes.notation.latex_reader.readings import readings
-from symbayes.notation.latex_reader.statements import as_law
 from symbayes.notation.latex_reader.symbols import MATRICES, bare_symbols
 from symbayes.notation.latex_reader.tokens import Token, span_across
 from symbayes.notation.names import GREEK
@@ -64,6 +65,13 @@ class Side:
         return self.readings[number] if number else self.tree
 
 
+def _no_law() -> Iterable[t.Node]:
+    raise ModelError("I find no law after ~.")
+
+
+NO_LAW = Side(_no_law)
+
+
 class Link(NamedTuple):
     """A relation sign and the side after it. `about` is what stands under a `∝`."""
 
@@ -73,6 +81,8 @@ class Link(NamedTuple):
     about: frozenset[str] = frozenset()
     is_definition: bool = False
     is_sample: bool = False
+    is_worded: bool = False
+    """Words such as "follows a" stand for the sign."""
 
 
 @dataclass(frozen=True)
@@ -154,7 +164,7 @@ def _side(tokens: list[Token], symbols: set[str]) -> Side:
 def _links(chain: Chain, symbols: set[str]) -> Iterator[Link]:
     for token, under, tokens in chain.links:
         sign = v.SIGNS[token.text].replace("iid", "~")
-        side = _side(tokens, symbols) if tokens else Side.of(t.Dots())
+        side = _side(tokens, symbols) if tokens else NO_LAW if sign == "~" else Side.of(t.Dots())
         yield Link(
             sign,
             span_across([token]),
@@ -228,8 +238,10 @@ def _plain_link(source: Source, sign: re.Match[str], end: int) -> Link:
         source.text[sign.end() : end].strip().rstrip("."),
         _PLAIN_SIGNS.get(sign[0], sign[0]),
     )
-    side = Side(partial(_read_plain, text, is_law=name == "~"))
-    return Link(name, Span(source, *sign.span()), side, is_definition=sign[0] == ":=")
+    sampled = SAMPLED.match(text) if name == "~" else None
+    side = Side(partial(_read_plain, text[sampled.end() if sampled else 0 :], is_law=name == "~"))
+    place = Span(source, *sign.span())
+    return Link(name, place, side, is_definition=sign[0] == ":=", is_sample=bool(sampled))
 
 
 def _read_plain(text: str, is_law: bool = False) -> list[t.Node]:

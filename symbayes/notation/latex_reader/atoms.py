@@ -7,6 +7,7 @@ from symbayes.notation import tree as t
 from symbayes.notation.latex_reader import vocabulary as v
 from symbayes.notation.latex_reader.cleaning import PROSE, WORD
 from symbayes.notation.latex_reader.cursor import CLOSE_BAR, OPEN_BAR
+from symbayes.notation.latex_reader.laws import as_law
 from symbayes.notation.latex_reader.operators import BRACKETS, Operators
 from symbayes.notation.latex_reader.symbols import DIGITS, starts_name
 
@@ -48,7 +49,7 @@ class Atoms(Operators, ABC):
             item = t.Index(t.Name(text), (t.Name("i"),))
             return t.Big("sum", t.Power(item, t.TWO), t.Name("i"))
         if starts_name(text):
-            return self.named()
+            return self._distribution_function() or self.named()
         if text.startswith(WORD) or (text.startswith(PROSE) and cursor.peek() == "("):
             return self._word()
         if text.startswith(PROSE):
@@ -69,6 +70,28 @@ class Atoms(Operators, ABC):
             cursor.at = end + 1
             return True
         return False
+
+    def _distribution_function(self) -> t.Node | None:
+        """`F_{Gamma(a, b)}(x)` and its inverse, under the names that R gives them; and Φ⁻¹."""
+        cursor, letter, start = self.cursor, self.cursor.text, self.cursor.at
+        if letter not in ("F", "\\Phi"):
+            return None
+        cursor.take()
+        law, is_inverse = None, False
+        while cursor.text in ("^", "_"):
+            script = self._script(cursor.at + 1)
+            if cursor.take() == "^" and script == ["-", "1"]:
+                cursor.at, is_inverse = self._script_end(cursor.at), True
+            elif script[1:2] == ["("] or script[:2] == ["t", "_"]:
+                law = as_law(self.argument())
+            else:
+                break
+        if cursor.text in BRACKETS and letter == "F" and isinstance(law, t.Law):
+            return t.Call("pq"[is_inverse] + law.name, (self.bracketed(), *law.arguments))
+        if cursor.text in BRACKETS and letter != "F" and is_inverse:
+            return t.Call("NormalQuantile", self.arguments())
+        cursor.at = start
+        return None
 
     def _command(self) -> t.Node:
         cursor = self.cursor
@@ -92,6 +115,10 @@ class Atoms(Operators, ABC):
                 return t.Call("det", (self.bracketed() if cursor.text == "(" else self.factor(),))
             case "\\dots":
                 return t.Dots()
+            case "\\neg":
+                return t.Power(self.factor(), t.Name("c"))
+            case "\\lim" if cursor.accept("_"):
+                return self.limit()
         cursor.at -= 1
         return cursor.unexpected()
 
@@ -149,8 +176,8 @@ class Atoms(Operators, ABC):
         inside = self.bracketed()
         if isinstance(inside, t.Call) and inside.name == "I":
             return inside
-        if isinstance(inside, t.Group) and all(isinstance(x, t.Relation) for x in inside.items):
-            inside = t.Logic("and", inside.items)
+        if isinstance(inside, t.Group) and isinstance(inside.items[-1], t.Relation):
+            inside = t.Logic("and", _each_bounded(inside.items))
         elif is_below and not isinstance(inside, t.Relation | t.Logic) and cursor.text == "(":
             members = inside if isinstance(inside, t.Group) else t.Group("{}", (inside,))
             inside = t.relate(self.bracketed(), "in", members)
@@ -170,7 +197,7 @@ class Atoms(Operators, ABC):
         if cursor.text not in BRACKETS or not isinstance(name, t.Name):
             return name
         if word in v.FUNCTIONS:
-            return t.Call(v.FUNCTIONS[word], self.arguments())
+            return self.asked(v.FUNCTIONS[word])
         if word == "t" or name.name == word:
             return t.Call(word, self.arguments())
         return self.applied(name, is_function=True)
@@ -228,6 +255,17 @@ class Atoms(Operators, ABC):
             if not is_whole:
                 return t.Big(word, inside[0], variable, low, high)
         return t.Call(word, inside)
+
+
+def _each_bounded(items: tuple[t.Node, ...]) -> tuple[t.Node, ...]:
+    """`a, b > 0` bounds both."""
+    bounded: list[t.Node] = []
+    for item in reversed(items):
+        after = bounded[-1] if bounded else None
+        if isinstance(after, t.Relation) and not isinstance(item, t.Relation):
+            item = t.Relation((item, *after.operands[1:]), after.signs)
+        bounded.append(item)
+    return tuple(reversed(bounded))
 
 
 _LAWS = {"Beta", "Gamma", "gamma", "Ga", "Bin", "Binom"}

@@ -191,13 +191,15 @@ class _Splitter:
         return bool(self.brackets) and self._text(self.at - 2) in ("&", ROW)
 
     def _is_in_condition(self, text: str) -> bool:
-        """The `=` of `θ | y = 3 ~ ...`."""
+        """The `=` of `θ | y = 3 ~ ...`, or of `θ | y = 3` alone."""
         chain = self.chains[-1]
         if chain.links or text in _LAW_SIGNS or len(chain.first) > LONGEST_CONDITION:
             return False
         bars = sum(token.text in ("|", "\\mid") for token in _outside_brackets(chain.first))
         ahead = self.tokens[self.at : self.at + LONGEST_CONDITION]
-        return bars % 2 == 1 and any(token.text in _LAW_SIGNS for token in ahead)
+        is_short = len(ahead) < 8 and not any(x.text in (*v.SIGNS, ROW, "(") for x in ahead)
+        is_short &= text == "="
+        return bars % 2 == 1 and (is_short or any(token.text in _LAW_SIGNS for token in ahead))
 
     def _sign(self, token: Token) -> None:
         self.brackets.clear()
@@ -212,10 +214,6 @@ class _Splitter:
             under, self.at = self.tokens[self.at + 1 : end], end
         if token.text == "\\sim" and re.search("iid|ind", "".join(x.text for x in under)):
             token = token.reading("\\iid")
-        if token.text == "\\sim" and re.fullmatch(
-            r'[@"](i\W*i\W*d|ind\w*)\W*', self._text(self.at)
-        ):
-            token, self.at = token.reading("\\iid"), self.at + 1
         chain = self.chains[-1]
         chain.is_aside &= not is_aligned
         if chain.links and not chain.last:  # a sign that is repeated at the start of the next row

@@ -14,6 +14,7 @@ from symbayes.notation.names import GREEK
 WORD, PROSE = "@", '"'
 _LAYOUTS = re.compile(r"(align|gather|split|multline|eqnarray|array|equation|subequ|flalign).*")
 _INDEPENDENT = re.compile(r"i\W*i\W*d|ind", re.IGNORECASE)
+SAMPLED = re.compile(r"(i\W*i\W*d|ind(ep\w*)?)\b\W*", re.IGNORECASE)
 _LAW_AHEAD = re.compile(r" ?(\\[a-z]+\{)?(N|U|[A-Z][A-Za-z]+)\}? ?(\\left)?\(")
 _ONE_WORD = re.compile(r"[^\W\d_][\w-]*\.?")
 _LINKING = {
@@ -64,9 +65,9 @@ class _Cleaner:
 
     def _character(self, token: Token) -> None:
         text, stream = token.text, self.stream
-        if text == "." and stream.peek() == ".":
-            while stream.peek() == ".":
-                stream.take()
+        if text == "." and stream.accept("."):
+            while stream.accept("."):
+                pass
             text = "\\dots"
         elif text in ":<>!=" and stream.peek() == "=" and text != "!":
             text = {":": "\\equiv", "<": "\\le", ">": "\\ge", "=": "="}[text]
@@ -93,8 +94,12 @@ class _Cleaner:
         text = token.text
         is_script = bool(self.kept) and self.kept[-1].text in ("^", "_")
         is_applied = self.stream.next_is("(", "[", "\\{", "{", "\\left", "\\big", "\\Big", "\\bigg")
-        if text in GREEK and len(text) > 2 and not is_applied:
+        if text == "iid" and self.kept and self.kept[-1].text == "\\sim":
+            self.kept[-1] = self.kept[-1].reading("\\iid")
+        elif text in GREEK and len(text) > 2 and not is_applied:
             self._keep(token, f"\\{text}")
+        elif text in _LINKING and len(text) > 2 and self.kept and self.stream.peek().isspace():
+            self._keep(token, PROSE + text)
         elif (
             text in ("exp", "log", "ln", "max", "min")
             or (text in v.BARE_WORDS and is_applied)
@@ -182,6 +187,10 @@ class _Cleaner:
             inside = self.stream.argument()
         place = token._replace(end=max(token.end, (inside or [token])[-1].end + 1))
         words = _plain_words(inside)
+        if self.kept and self.kept[-1].text == "\\sim" and (sampled := SAMPLED.match(words)):
+            self.kept[-1], words = self.kept[-1].reading("\\iid"), words[sampled.end() :]
+            if not words:
+                return
         is_one_word = _ONE_WORD.fullmatch(words) and words.lower() not in _LINKING
         is_spaced = token.text in v.TEXT and spelling(inside) != spelling(inside).strip()
         if is_spaced and len(words) > 1 and not self.stream.next_is("(", "\\left"):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import accumulate, islice
 from typing import NamedTuple
 
 from symbayes.errors import Source
@@ -12,7 +12,14 @@ from symbayes.notation.latex_reader.vocabulary import CODE
 
 LONGEST_INLINE = 20_000
 """Tokens between two single dollar signs in Markdown."""
+LONGEST_LAW = 150
+"""Tokens in a law that stands in running text."""
 
+_FAMILY = re.compile(
+    r"N|IG|Exp|Bin|Pois|Unif|(?i:(inv|inverse)?gamma|beta|normal|poisson|binomial|bernoulli"
+    r"|exponential|uniform|pareto|geometric)"
+)
+_KIND = re.compile(r"inv(erse)?|neg(ative)?|log|half|truncated|beta|gamma|normal", re.IGNORECASE)
 _DISPLAYS = re.compile(
     r"(equation|align|alignat|aligned|flalign|gather|gathered|multline|eqnarray|displaymath|math"
     r"|split|IEEEeqnarray|dmath)\*?"
@@ -146,6 +153,8 @@ class _Scanner:
         starts_line = not token.start or token.source.text[token.start - 1] == "\n"
         if text == "$":
             return self._dollars()
+        if _FAMILY.fullmatch(text) and (law := self._law_in_text(token)):
+            return law
         if text in ("\\[", "\\("):
             return Math(self._math("\\]" if text == "\\[" else "\\)"), text == "\\[")
         if text == "\\begin":
@@ -193,6 +202,27 @@ class _Scanner:
             self.stream.accept("$")
             return Math(tokens, True)
         return None if self._is_price() else Math(self._math("$"), False)
+
+    def _law_in_text(self, family: Token) -> Math | None:
+        """`Beta($a$, 2)` and `Poisson$(θ)$` are formulas, wherever their dollar signs stand."""
+        ahead = self.stream.waiting[:-LONGEST_LAW:-1]
+        if not re.match(r"\$?(\\left)?\(", spelling(ahead[:3])):
+            return None
+        depths = accumulate((x.text == "(") - (x.text == ")") for x in ahead)
+        end = next((at for at, depth in enumerate(depths) if at > 1 and not depth), None)
+        if end is None or PARAGRAPH in (x.text for x in ahead[:end]):
+            return None
+        name = [family]
+        while self.prose[-1:] in (["-"], [" "]) and _KIND.fullmatch("".join(self.prose[-2:-1])):
+            name.insert(0, family.reading(self.prose[-2]))
+            del self.prose[-2:]
+        dollars = sum(x.text == "$" for x in ahead[:end])
+        self.stream.waiting[-end - 1 :] = [
+            x.reading(" ") if x.text == "$" else x
+            for x in reversed([*ahead[: end + 1], *[family.reading("\\)")] * (1 - dollars % 2)])
+        ]
+        word = [family.reading("\\text"), family.reading("{"), *name, family.reading("}")]
+        return Math(word + self._math("$" if dollars % 2 else "\\)"), False)
 
     def _is_price(self) -> bool:
         """In Markdown a dollar sign may be money, or stand alone in its paragraph."""

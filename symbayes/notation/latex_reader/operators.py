@@ -56,6 +56,10 @@ class Operators(Symbols, ABC):
                     pass
                 case t.Relation((low, variable, high), ("<=", "<=")):
                     pass
+                case t.Relation((variable, t.Group("{}", (low, t.Dots(), high))), ("in",)):
+                    pass
+                case t.Relation((variable, t.Group("{}", (t.ZERO as low, t.ONE as high))), ("in",)):
+                    pass
                 case t.Relation((variable, t.Name("Theta" | "Omega" | "R")), ("in",)):
                     pass
                 case t.Relation() | t.Group() | t.Pair():
@@ -83,6 +87,9 @@ class Operators(Symbols, ABC):
             if closer != cursor.at - 1:  # or else the brackets say how far it reaches
                 body, rest = self._covered(body, index, start, closer is not None)
         self.indices.pop()
+        if variable is None and low is not None:
+            used = (x.indices[0] for x in body.walk() if isinstance(x, t.Index))
+            variable = next((x for x in used if isinstance(x, t.Name)), t.Name(index))
         return [t.Big(operator, body, variable, low, high).at(cursor.span_from(start)), *rest]
 
     def _summand(self, index: str) -> t.Node:
@@ -146,6 +153,13 @@ class Operators(Symbols, ABC):
         else:
             self.integrals -= 1
         return t.Big("int", body, variable, None if high is None else low, high)
+
+    def limit(self) -> t.Node:
+        """What follows `\\lim_`."""
+        cursor, approach = self.cursor, self.argument()
+        if not (isinstance(approach, t.Relation) and approach.signs == ("->",)):
+            cursor.fail("I cannot read what stands under this limit.")
+        return t.Call("lim", (approach, self.expression()))
 
     def differential(self) -> t.Node:
         cursor = self.cursor

@@ -20,6 +20,8 @@ _LOGIC = {
     f"{PROSE}and": "and", f"{PROSE}or": "or", "\\cap": "and", "\\cup": "or", "\\land": "and",
     "\\lor": "or",
 }  # fmt: skip
+_MARKS = {"+": "+", "-": "−", "\\cdot": "·"}
+"""Alone in a list, a sign is the result of a test, or stands for all the other variables."""
 _OTHERWISE = re.compile(r"otherwise|else|o\.?/?w\b", re.IGNORECASE)
 
 
@@ -64,6 +66,8 @@ class Parser(Atoms):
         if cursor.text == "\\dots" and cursor.peek() not in v.OPERATORS:
             cursor.take()
             return t.Dots().at(cursor.span_from(start))
+        if cursor.text in _MARKS and cursor.peek() in ("", ",", "\\mid", *v.CLOSERS):
+            return t.Words(_MARKS[cursor.take()]).at(cursor.span_from(start))
         entry = self.condition()
         if cursor.accept(":"):
             return t.Pair(entry, self.expression()).at(cursor.span_from(start))

@@ -36,6 +36,11 @@ def readings(tokens: Sequence[Token], symbols: Collection[str] = ()) -> Iterator
 
     If even the usual reading fails, the error is raised.
     """
+    if any(token.text == "\\pm" for token in tokens[1:]):  # the two ends of an interval
+        ends = ([x.reading(sign) if x.text == "\\pm" else x for x in tokens] for sign in "-+")
+        pairs = zip(*(readings(end, symbols) for end in ends), strict=False)
+        yield from (t.Group("()", pair) for pair in pairs)
+        return
     tree, doubts = parse(tokens, symbols)
     yield tree
     trees, tried = {tree}, {frozenset[Doubt]()}

@@ -10,6 +10,7 @@ from symbayes.notation.latex_reader import vocabulary as v
 from symbayes.notation.latex_reader.chains import ROW, Chain, split_chains
 from symbayes.notation.latex_reader.cleaning import clean
 from symbayes.notation.latex_reader.document import Math, scan
+from symbayes.notation.latex_reader.laws import as_law
 from symbayes.notation.latex_reader.macros import DEFINERS, Macros
 from symbayes.notation.latex_reader.readings import parse
 from symbayes.notation.latex_reader.symbols import bare_symbols
@@ -50,23 +51,6 @@ def read_latex_question(source: Source, symbols: Collection[str] = ()) -> t.Node
     return _only_reading(tokens, symbols)
 
 
-def as_law(node: t.Node) -> t.Node:
-    """What stands to the right of `~`: a family, or a weighted sum of families."""
-    match node:
-        case t.Call(name, arguments):
-            return t.Law(name, tuple(map(_keyword, arguments))).at(node.span)
-        case t.Product((t.Name(name), argument)) if name[0].isupper():
-            return t.Law(name, (argument,)).at(node.span)
-        case t.Power(t.Name(name), t.Number("2")) if name.startswith("chi_"):
-            df = name.removeprefix("chi_")
-            return t.Law("Chi2", (t.Number(df) if df.isdigit() else t.Name(df),)).at(node.span)
-        case t.Sum(terms):
-            return t.Sum(tuple(map(as_law, terms))).at(node.span)
-        case t.Product((*weights, t.Call() as last)):
-            return t.Product((*weights, as_law(last))).at(node.span)
-    return node
-
-
 def as_range(node: t.Node) -> t.Node:
     """`i = 1, ..., n` as a Range, and `y = 0, 1, ...` as membership of a set."""
     match node:
@@ -86,16 +70,6 @@ def is_clause(node: t.Node) -> bool:
 
 def _is_range(node: t.Node) -> bool:
     return isinstance(node, t.Relation) and isinstance(node.operands[-1], t.Range)
-
-
-def _keyword(argument: t.Node) -> t.Node:
-    match argument:
-        case t.Relation((t.Name(name), value), ("=",)):
-            return t.Keyword(name, value).at(argument.span)
-        case t.Relation((t.Product(letters), value), ("=",)) if argument.span:
-            if all(isinstance(letter, t.Name) for letter in letters):
-                return t.Keyword("".join(map(unicode, letters)), value).at(argument.span)
-    return argument
 
 
 def _blocks(source: Source) -> list[list[Token]]:

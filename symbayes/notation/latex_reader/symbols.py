@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 
+from symbayes.errors import ModelError
 from symbayes.notation import tree as t
 from symbayes.notation.latex_reader import vocabulary as v
 from symbayes.notation.latex_reader.cleaning import PROSE, WORD
@@ -22,6 +23,9 @@ MATRICES = "[matrices]"
 _TRANSPOSES = (["T"], ["\\top"], ["\\intercal"], [f"{WORD}T"], [f"{PROSE}T"])
 _COUNTS = {"n", "N", "m", "a", "x", "y"}
 _ONLY_IN_ARGUMENTS = {",", ";", "\\mid", *v.SIGNS}
+_ITERATES = {"(s+1)", "(s-1)", "(t+1)", "(t-1)"}
+_AFTER_NAME = {",", "\\mid", "\\cap", ")", "]"}
+_SQUARED = (["^", "2", "("], ["^", "2", "["])
 _SAME_LETTER = {"varepsilon": "epsilon", "vartheta": "theta"}
 
 
@@ -58,6 +62,8 @@ class Symbols(ABC):
         self.cursor, self.symbols = cursor, symbols
         self.has_matrices = MATRICES in symbols
         self.indices = [letter for letter in OTHER_INDICES if f"[{letter}]" in symbols]
+        self._given: tuple[t.Node, ...] = ()
+        """What follows the bar in the subscript that was read last, as in E_{θ | y}."""
 
     @abstractmethod
     def expression(self) -> t.Node: ...
@@ -144,7 +150,7 @@ class Symbols(ABC):
         """The name with the subscripts, primes, stars and labels that follow it."""
         cursor = self.cursor
         indices: tuple[t.Node, ...] = ()
-        name, primes = name.rstrip("'"), name.count("'")
+        name, primes, self._given = name.rstrip("'"), name.count("'"), ()
         while True:
             if cursor.accept("'"):
                 primes += 1
@@ -156,6 +162,9 @@ class Symbols(ABC):
                 name += "" if "'" in label else f"_{label}"
             elif cursor.text == "^" and self._has_late_subscript():
                 self._move_subscript_forward()
+            elif name in ("t", "chi") and self._at_degrees_of_freedom():
+                cursor.take()
+                indices = (self.argument(),)
             elif cursor.accept("_"):
                 label, indices = self._subscript()
                 name += f"_{label}" if label else ""
@@ -169,6 +178,12 @@ class Symbols(ABC):
 
     def _script_end(self, at: int) -> int:
         return self.cursor.closers.get(at, at) + 1 if self.cursor.texts[at] == "{" else at + 1
+
+    def _at_degrees_of_freedom(self) -> bool:
+        """Under t or χ, `2a` and `ν_n` are formulas, not labels."""
+        below = set(self._script(self.cursor.at + 1) if self.cursor.text == "_" else ())
+        is_formula = "_" in below or bool(below & DIGITS and below - DIGITS - {"."})
+        return is_formula and not below & {",", *_INDEX_LETTERS}
 
     def _has_late_subscript(self) -> bool:
         return self.cursor.texts[self._script_end(self.cursor.at + 1)] == "_"
@@ -188,7 +203,7 @@ class Symbols(ABC):
         return [x for x in self.cursor.texts[at : self._script_end(at)] if x not in ("{", "}")]
 
     def _raised_label(self) -> str:
-        """A superscript that is no power: a star, primes, a word or `(t)`."""
+        """A superscript that is no power: a star, primes, a word, a sign, `(t)` or `(t + 1)`."""
         cursor = self.cursor
         texts = self._script(cursor.at + 1)
         joined = "".join(texts).lstrip(WORD)
@@ -200,7 +215,11 @@ class Symbols(ABC):
         elif joined in ("new", "rep", "obs", "old", "post", "prior", "MAP", "MLE", "pred"):
             label = joined
         elif len(texts) == 3 and texts[0] + texts[2] == "()" and texts[1] in "stijkbS0123456789":
-            label = "" if texts[1] in self.symbols else texts[1] * 2
+            label = "" if texts[1] in self.symbols else f"step{texts[1]}"
+        elif joined in _ITERATES and not cursor.takes_other("iterate"):
+            label = "stepnext" if "+" in joined else "steplast"
+        elif joined in ("+", "-") and cursor.texts[self._script_end(cursor.at + 1)] in _AFTER_NAME:
+            label = "pos" if joined == "+" else "neg"
         if label:
             cursor.at = self._script_end(cursor.at + 1)
         return label
@@ -226,7 +245,11 @@ class Symbols(ABC):
             indices = tuple(t.Name(word) for word in words if word in letters)
             label = "_".join(word for word in words if word not in letters)
             return label, indices
+        if texts == ["*"]:
+            cursor.at = end
+            return "low", ()
         if "\\mid" in texts:
+            self._given = self._given_below()
             cursor.at = end
             return "".join(part for part in parts if part.isalnum()), ()
         match inside := self.argument():
@@ -234,11 +257,27 @@ class Symbols(ABC):
                 return "", (t.Range(low, high),)
         return "", inside.items if isinstance(inside, t.Group) else (inside,)
 
+    def _given_below(self) -> tuple[t.Node, ...]:
+        try:
+            below = self.argument()
+        except ModelError:
+            return ()
+        return next((x.conditions for x in below.walk() if isinstance(x, t.Given)), ())
+
+    def asked(self, name: str) -> t.Node:
+        """A question with the arguments that come next. E_{θ | y}(θ) is E(θ | y)."""
+        given, arguments = self._given, self.arguments()
+        is_given_below = given and name != "p" and not isinstance(arguments[0], t.Given)
+        return t.Call(name, (t.Given(arguments, given),) if is_given_below else arguments)
+
     def named(self) -> t.Node:
         symbol = self.symbol()
         cursor = self.cursor
         if symbol == t.Name("chi") and self._script(cursor.at + 1) == ["2"]:
             return self._chi_square(symbol)
+        if symbol == t.Name("E") and cursor.texts[cursor.at : cursor.at + 3] in _SQUARED:
+            cursor.at += 2
+            return t.Power(self.asked("E"), t.TWO)
         is_expectation = isinstance(symbol, t.Name) and name_parts(symbol.name).stem in ("E", "P")
         brackets = ("(", "[", "\\{") if is_expectation or symbol == t.Name("V") else ("(",)
         if symbol == t.Name("Gamma") and cursor.text in ("{", "["):
@@ -269,6 +308,8 @@ class Symbols(ABC):
         is_function |= f"{name}()" in self.symbols and not {"+", "-"} & set(inside)
         if not (is_function or _ONLY_IN_ARGUMENTS & set(inside) or self._is_function(name, inside)):
             return symbol
+        if stem in ("E", "V") and self._given:
+            return self.asked(_QUESTIONS[stem])
         arguments = self.arguments()
         is_own = f"{stem}()" in self.symbols and not isinstance(arguments[0], t.Given | t.Relation)
         is_own |= stem in ("p", "f", "pi") and any(x.isdigit() and x != "0" for x in subscripts)
@@ -281,6 +322,8 @@ class Symbols(ABC):
                 return t.Call("BetaCdf", (t.Number(x), *arguments))
             case "t", (df,), _:
                 return _with_first(t.Number(df) if df.isdigit() else t.Name(df), arguments)
+            case "Phi", (), (t.Given((x,), (_, _) as parameters),):
+                return t.Call("pN", (x, *parameters))
             case "beta", (), (_, _):
                 return t.Call("B", arguments)
         return t.Call(_SPECIAL.get(name, name), arguments)

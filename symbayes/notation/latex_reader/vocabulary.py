@@ -60,7 +60,8 @@ SPELLINGS = {
     **_as("\\quad", "\\qquad \\hfill"),
     **_as("\\\\", "\\cr \\newline"),
     **_as("\\indicator", "\\one \\1 𝟙"),
-    "\\I": "I",
+    **_as("\\neg", "\\lnot ¬"),
+    **{"\\I": "I", "\\T": "\\top", "±": "\\pm", "\\complement": "c"},
 }
 
 SIGNS = {
@@ -72,7 +73,7 @@ OPERATORS = {"+", "-", "\\cdot", "/", "*"}
 OPENERS, CLOSERS = {"(", "[", "\\{", "{", "\\cases"}, {")", "]", "\\}", "}", "\\endcases"}
 
 SILENT = _commands(
-    "displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag pause "
+    "ds displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag pause "
     "small footnotesize scriptsize tiny large Large LARGE huge normalsize allowbreak middle "
     "displaybreak hline thinspace enspace medspace thickspace negthinspace strut mathstrut "
     "bf it cal boldmath bfseries qed qedhere checkmark blacksquare square Box relax protect "
@@ -90,7 +91,7 @@ WRAPPERS = {
             "boxed Aboxed fbox bbox underbrace overbrace underbracket overbracket underline cancel "
             "bcancel xcancel only uncover visible alert structure action mathbf boldsymbol bm pmb "
             "vec mathcal mathscr mathfrak mathnormal ensuremath smash mathclap mathrlap mathllap "
-            "mathop mathrel mathbin mathord lefteqn shoveleft shoveright"
+            "mathop mathrel mathbin mathord lefteqn shoveleft shoveright bold"
         ),
         0,
     ),
