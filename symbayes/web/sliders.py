@@ -16,7 +16,9 @@ from symbayes.notation import tree as t
 from symbayes.notation.mathml import mathml
 from symbayes.notation.unicode import unicode
 
-MOST_SLIDERS, LONGEST_LIST, LONGEST_TEXT = 12, 5, 5_000
+MOST_SLIDERS, LONGEST_LIST = 12, 5
+LONGEST_TEXT, MOST_NODES = 100_000, 2_000
+"""A larger model gets no sliders, as it is built some ten times to find the range of each."""
 _ENTRY = re.compile(r"[^][(),\s]+")
 _NUMBER = re.compile(r"-?\d{0,12}\.?\d{1,12}")
 
@@ -32,7 +34,8 @@ def sliders_of(model: sb.Model, text: str) -> dict[str, Any]:
     """`pieces` are the stretches of the text around the numbers that the `sliders` stand for."""
     knobs = sorted(_knobs(Statements(model.statements)), key=lambda knob: knob.start)
     pieces, found, done = [], [], 0
-    for knob in islice(knobs, MOST_SLIDERS if len(text) <= LONGEST_TEXT else 0):
+    nodes = sum(1 for statement in model.statements for _ in statement.walk())
+    for knob in knobs[:MOST_SLIDERS] if len(text) <= LONGEST_TEXT and nodes <= MOST_NODES else ():
         if knob.start >= done and (reach := _reach(text, knob)):
             pieces.append(text[done : knob.start])
             done = knob.end
@@ -59,9 +62,11 @@ def _knobs(statements: Statements) -> Iterator[Knob]:
         for at, entry in enumerate(entries if len(entries) <= LONGEST_LIST else (), 1):
             yield from _knob(t.Index(left, (t.Number(str(at)),)), entry, is_data)
     for each in declared:
-        for law in (node for node in each.right.walk() if isinstance(node, t.Law)):
+        laws = [node for node in each.right.walk() if isinstance(node, t.Law)]
+        for number, law in enumerate(laws, 1):
             for name, argument in _arguments(law):
-                yield from _knob(t.Words(f"{law.name} {name}"), argument.span, each in data)
+                label = f"{unicode(each.target)}: {name}" + f" {number}" * (len(laws) > 1)
+                yield from _knob(t.Words(label), argument.span, each in data)
 
 
 def _entries(node: t.Node) -> Iterator[Span]:

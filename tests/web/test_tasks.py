@@ -18,11 +18,17 @@ def ranges(text):
 
 def test_sliders_stay_where_the_model_is_valid():
     assert ranges("theta ~ Beta(a, 2); y ~ Binomial(n, theta); a = 0.5; n = 10; y = 4") == {
-        "Beta b": ("0.1", "15.0", "0.1"),
+        "θ: b": ("0.1", "15.0", "0.1"),
         "a": ("0.01", "1.50", "0.01"),
         "n": ("4", "30", "1"),
         "y": ("0", "10", "1"),
     }
+
+
+def test_each_slider_has_a_name_of_its_own_beside_long_data():
+    prior = "theta ~ 0.5*Gamma(1, 2) + 0.5*Gamma(3, 4)"
+    found = ranges(f"{prior}; y[i] ~ Poisson(theta); y = {[3, 1] * 2000}")
+    assert list(found) == ["θ: shape 1", "θ: rate 1", "θ: shape 2", "θ: rate 2"]
 
 
 @pytest.mark.parametrize("text", SYMBOLIC)
