@@ -67,12 +67,14 @@ def _of_one_student(project: Path, folder: Path, outside: Collection[Path]) -> l
         paths = (Path(root, name) for name in files if _is_visible(name))
         sources += [path for path in paths if _is_source(path) and path not in outside]
     texts = {path: _start_of(path) for path in sources if path.suffix.lower() == ".tex"}
+    documents = {path for path, text in texts.items() if b"\\documentclass" in text}
     included = {
-        Path(os.path.normpath(path.parent / (os.fsdecode(name).removesuffix(".tex") + ".tex")))
+        Path(os.path.normpath(start.parent / (os.fsdecode(name).removesuffix(".tex") + ".tex")))
         for path, text in texts.items()
         for name in _INCLUDE.findall(re.sub(rb"(?<!\\)%.*", b"", text))
+        for start in documents or (path,)  # TeX looks from the main file's folder
     }
-    parts = frozenset(p for p in included & texts.keys() if b"\\documentclass" not in texts[p])
+    parts = frozenset(included & texts.keys() - documents)
     if not (mains := [path for path in sources if path not in parts]):
         mains, parts = sources or [project], frozenset()
     return [Entry(path.relative_to(folder).as_posix(), path, project, parts) for path in mains]
