@@ -63,4 +63,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
+    except OSError as error:  # such as a full disk behind the output
+        print(f"symbayes: {error}", file=sys.stderr)
+        return BAD_INPUT
     return int(status or 0)

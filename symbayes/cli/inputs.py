@@ -71,20 +71,30 @@ def load_model(argument: str, settings: list[str] | None = None, data: str | Non
     if data is None:
         return Model(_with_settings(statements, settings or []))
 
-    from symbayes.datafiles import slots, with_data
+    from symbayes.datafiles import with_data
 
-    named = {text: found for text in settings or () if (found := _NAMING.fullmatch(text))}
-    known = slots(_with_settings(statements, [s for s in settings or () if s not in named]))
-    columns, values = {}, []
-    for text in settings or ():
-        name, right = (spelled(named[text][1]), named[text][2]) if text in named else ("", "")
-        if name in known and (known[name].size is not None or not _NUMBER.fullmatch(right)):
-            columns[name] = right.strip("\"'")
-        else:
-            values.append(text)
+    columns, values = _columns_and_values(statements, settings or [])
     keep = Statements(_read_settings(values)).assignments
     file, sheet = data_file(data)
     return with_data(_with_settings(statements, values), file, columns, sheet=sheet, keep=keep)
+
+
+def _columns_and_values(
+    statements: Sequence[Node], settings: list[str]
+) -> tuple[dict[str, str], list[str]]:
+    """`x=dose` names a column, and so does `y=2021` for a sample; `n=10` gives a value."""
+    from symbayes.datafiles import slots
+
+    known = slots(_with_settings(statements, [s for s in settings if not _NAMING.fullmatch(s)]))
+    columns, values = {}, []
+    for text in settings:
+        found = _NAMING.fullmatch(text)
+        slot = found and known.get(spelled(found[1]))
+        if found and slot and (slot.size is not None or not _NUMBER.fullmatch(found[2])):
+            columns[spelled(found[1])] = found[2].strip("\"'")
+        else:
+            values.append(text)
+    return columns, values
 
 
 def _read_settings(settings: list[str]) -> list[Node]:

@@ -53,7 +53,7 @@ class Totals:
             if at >= len(numbers):
                 return
             run, start = numbers[start:at], at + 1
-            part = (run.sum(), np.count_nonzero(run))
+            part = (run.sum(), int(np.count_nonzero(run)))
             total, terms = total + part[0], terms + part[1]
             if any(n > 1 and math.isclose(x, numbers[at]) for x, n in (part, (total, terms))):
                 raise self._refusal(row, f"{numbers[at]:g} is the sum of the rows above it")
