@@ -34,11 +34,15 @@ class ExponentialFamily(NamedTuple):
         f, g = (closed_form(product.bare(), facts) for product in (form.f, form.g))
         return ExponentialFamily(*presenter.answer((f, g, *vectors, form.log_partition)))
 
+    def _write(self) -> Writer:
+        """A vector's form has a writer of its own."""
+        return Writer()
+
     def __repr__(self) -> str:
-        rows = zip(_LABELS, map(Writer(), self), strict=True)
+        rows = zip(_LABELS, map(self._write(), self), strict=True)
         return "\n".join(f"{label}: {unicode(formula)}" for label, formula in rows)
 
     def _repr_latex_(self) -> str:
-        rows = zip(_LABELS, map(Writer(), self), strict=True)
+        rows = zip(_LABELS, map(self._write(), self), strict=True)
         lines = (rf"&\text{{{label}}} && {latex(formula)}" for label, formula in rows)
         return r"$\begin{aligned}" + r" \\ ".join(lines) + r"\end{aligned}$"

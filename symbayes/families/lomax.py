@@ -12,6 +12,6 @@ FAMILY = Family(
     precedence=1,
     cdf=lambda x, shape, scale: BetaCdf(x / (scale + x), 1, shape),
     sf=lambda x, shape, scale: power(scale / (scale + x), shape),
-    quantile=lambda q, shape, scale: scale * (power(1 - q, -1 / shape) - 1),
+    quantile=lambda q, shape, scale: scale * (power(1 / (1 - q), 1 / shape) - 1),
     sampler=lambda rng, size, shape, scale: scale * rng.pareto(shape, size),
 )

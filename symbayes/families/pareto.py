@@ -13,5 +13,5 @@ FAMILY = Family(
     spellings={"scale": ("minimum", "scale")},
     cdf=lambda x, shape, minimum: BetaCdf((x - minimum) / x, 1, shape),
     sf=lambda x, shape, minimum: power(minimum / x, shape),
-    quantile=lambda q, shape, minimum: minimum * power(1 - q, -1 / shape),
+    quantile=lambda q, shape, minimum: minimum * power(1 / (1 - q), 1 / shape),
 )

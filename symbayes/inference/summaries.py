@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import sympy
 from sympy import Add, Expr, Mul, S, Symbol
 
+from symbayes.algebra.calculus import derivative
 from symbayes.algebra.conditions import Condition, all_of, cases
 from symbayes.algebra.facts import Facts, strongest
-from symbayes.algebra.product import Product
+from symbayes.algebra.product import Product, depends
 from symbayes.algebra.separation import Separator, sum_over
 from symbayes.algebra.tidy import simplified, with_gammas_cancelled
 from symbayes.errors import ModelError, UndecidedError
@@ -149,12 +150,20 @@ def law_of(function: Expr, name: Symbol, knowledge: Knowledge) -> Law:
         raise ModelError("This is not random, given what stands after the bar.")
     if len(variables) > 1 and all(variable.is_location for variable in variables):
         variables += [v for v in knowledge.latent(variables) if not (v.is_location or v.is_sample)]
-    last, *earlier = _innermost_first(variables, knowledge)
+    ordered = _innermost_first(variables, knowledge)
+    lines = [v for v in ordered if v.is_location and _is_line(function, v.symbol)]
+    last = lines[0] if lines and ordered[0].is_location else ordered[0]
+    earlier = [variable for variable in ordered if variable is not last]
     given = knowledge.also_seeing(earlier)
     law = given.proper_law(last) if given.informs(last) or earlier else given.law(last)
     if function != last.symbol:
         law = transformed(law, function, name, given.facts)
     return knowledge.averaged_over(law, earlier)
+
+
+def _is_line(function: Expr, x: Symbol) -> bool:
+    """A ratio of two locations is solved for the one above."""
+    return depends(function, (x,)) and not depends(derivative(function, x), (x,))
 
 
 def density_of(law: Law) -> Expr:

@@ -172,6 +172,10 @@ class Values:
             self.lists[name] = read_list(node, meaning)
             return
         value = meaning(node)
+        if random := sorted(s.name for s in value.free_symbols if s.name in self.scope.declared):
+            raise ModelError(
+                f"The value of {name} cannot depend on {random[0]}, which is random.", node.span
+            )
         if value.is_infinite:
             raise ModelError(f"{name} must be finite.", node.span)
         if name.endswith("^2") and name not in self.scope.declared:

@@ -5,7 +5,7 @@ from itertools import combinations_with_replacement
 from math import comb, factorial, prod
 from typing import NamedTuple
 
-from sympy import Add, Expr, Max, Min, Ne, S
+from sympy import Abs, Add, Expr, Max, Min, Ne, S
 
 from symbayes import special
 from symbayes.algebra.calculus import derivative
@@ -54,7 +54,7 @@ def closed_area(kernel: Kernel, match: Match | None) -> Area | None:
     if elementary := _elementary_area(kernel) or _by_complement(kernel, match):
         return elementary
     areas = []
-    for part in multiplied_out(kernel):
+    for part in _halves(kernel) or multiplied_out(kernel):
         area = closed_area(part, recognise(part))
         if area is None or area.value.is_infinite:
             return None
@@ -63,6 +63,14 @@ def closed_area(kernel: Kernel, match: Match | None) -> Area | None:
         return None
     finite_if = dict.fromkeys(c for area in areas for c in area.finite_if)
     return Area(total([area.value for area in areas], kernel.outer_facts), (*finite_if,))
+
+
+def _halves(kernel: Kernel) -> list[Kernel]:
+    """The two sides of a kernel over the whole line that has a factor |x|."""
+    if kernel.support != Support() or Abs(kernel.variable) not in kernel.formula.powers:
+        return []
+    halves = map(kernel.on, (Support(high=S.Zero), Support(low=S.Zero)))
+    return [half.with_formula(half.formula.map(lambda part: part, half.facts)) for half in halves]
 
 
 def numeric_area(kernel: Kernel) -> Area:

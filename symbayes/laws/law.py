@@ -108,6 +108,8 @@ class Law:
     @cached_property
     def is_proper(self) -> bool:
         """False if the integral is infinite, whatever the symbols are."""
+        if self.source and self.source.conditional and self.source.law.is_proper:
+            return self.source.conditional.is_proper
         return not any(
             part.match.conditions is None if part.match else part.area.value.is_infinite
             for part in self.parts

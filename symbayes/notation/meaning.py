@@ -101,7 +101,11 @@ class Meaning:
             counts = [count for name, count in FUNCTIONS if name == node.name]
             takes = f"takes {counts[0]} argument{'s' * (counts[0] > 1)}" if counts else ""
             raise ModelError(f"{node.name}(...) {takes or 'cannot stand here'}.", node.span)
-        return _real(function(*map(self, node.arguments)), node)
+        arguments = list(map(self, node.arguments))
+        size = abs(arguments[-1].evalf(5)) if arguments[-1].is_number else S.Zero
+        if node.name not in ("log", "sqrt", "abs") and size.is_finite and size > limits.EXPONENT:
+            raise _too_large(node)
+        return _real(function(*arguments), node)
 
     def condition(self, node: t.Node) -> Any:
         """A SymPy boolean."""
@@ -156,10 +160,6 @@ class Meaning:
 
 
 def _real(value: Expr, node: t.Node) -> Expr:
-    if isinstance(node, t.Call) and value.args and value.args[-1].is_number:
-        size = abs(value.args[-1].evalf(5))
-        if node.name not in ("log", "sqrt", "abs") and size.is_finite and size > limits.EXPONENT:
-            raise _too_large(node)
     if value.is_number and not value.is_Number and value.evalf(5).is_extended_real is False:
         raise ModelError(f"{as_typed(node)} is not a real number.", node.span)
     return value

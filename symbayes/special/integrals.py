@@ -70,11 +70,15 @@ class Accumulation(Expr):
 
     _eval_is_extended_negative = _eval_is_extended_positive
 
+    def _as_sympys(self) -> Expr:
+        """Built bare, as SymPy would lift the cases of an inner integral out of it."""
+        return Expr.__new__(self.native, self.body, sympy.Tuple(*self.args[1:]))
+
     def _latex(self, printer: Any) -> str:
-        return rf"\left({printer._print(self.native(self.body, self.args[1:]))}\right)"
+        return rf"\left({printer._print(self._as_sympys())}\right)"
 
     def _sympystr(self, printer: Any) -> str:
-        return printer._print(self.native(self.body, self.args[1:]))
+        return printer._print(self._as_sympys())
 
 
 class Integral(Accumulation):

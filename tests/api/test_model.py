@@ -1,5 +1,6 @@
 """Giving values to a model, and updating it."""
 
+import unicodedata
 from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
@@ -184,4 +185,4 @@ def test_gamma_functions_cancel_before_a_predictive_is_integrated():
 )
 def test_a_normal_sample_gets_the_textbook_form(prior, question, expected):
     model = sb.model(f"{prior}; y[i] ~ N(mu, precision=tau)")
-    assert expected in repr(model.ask(question))
+    assert expected in unicodedata.normalize("NFC", repr(model.ask(question)))

@@ -219,3 +219,9 @@ def test_leaves_numpy_and_the_global_precision_alone():
         "assert 'numpy' not in sys.modules and mpmath.mp.prec == 53"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_the_cases_of_an_inner_integral_are_printed_inside_it():
+    a, b = sympy.symbols("a b")
+    inner = Integral(sympy.Piecewise((a, a < b), (0, True)), a, 0, 1)
+    assert str(Integral(b * inner, b, 0, 1)).startswith("Integral(b*Integral(Piecewise")
