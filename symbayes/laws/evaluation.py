@@ -4,9 +4,10 @@ from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from sympy import Add, Dummy, Expr, S
+from sympy import Add, Dummy, Expr, Float, S, Symbol
 
 from symbayes.algebra.kernel import Kernel
+from symbayes.algebra.product import Product
 from symbayes.errors import ModelError
 from symbayes.families import Family
 from symbayes.laws.integration import numeric_area, window_mass
@@ -89,8 +90,11 @@ def formulas(
     density = _without_cancellation(law, Add(*(term.density for term in terms)) / whole)
     tails = [term.tails for term in terms if term.tails]
     cdf = sf = None
+    typical: tuple[Expr, ...] = ()
     if len(tails) == len(terms) and not atoms:
         cdf, sf = (Add(*side) / whole for side in zip(*tails, strict=True))
+    elif _is_a_double_integral(density, x) and not atoms and (averaged := _averaged_tails(law)):
+        (cdf, sf), typical = averaged, _typical(law)
     breaks = dict.fromkeys(place for term in terms for place in term.breaks)
     found = Formulas(
         x,
@@ -101,6 +105,7 @@ def formulas(
         sf=sf,
         quantile=quantile_formula(law, x) if law.only and _is_whole(law.only) else None,
         atoms=atoms,
+        typical=typical,
         breaks=tuple(p for p in breaks if not p.has(S.Infinity, S.NegativeInfinity, S.NaN)),
         **_sampling([(part, size / whole) for part, size in weighted] if spread else []),
     )
@@ -142,6 +147,36 @@ def _without_cancellation(law: Law, density: Expr) -> Expr:
     facts = outer.normal.facts.plus(law.hull.interior(x))
     joint = Kernel.of(inner.normal.product().times(outer.normal.product()), outer.variable, facts)
     return numeric_area(joint).value.formula()
+
+
+def _is_a_double_integral(density: Expr, x: Symbol) -> bool:
+    integrals = (part for part in density.atoms(Integral) if x in part.free_symbols)
+    return density.free_symbols == {x} and any(part.body.has(Integral) for part in integrals)
+
+
+def _averaged_tails(law: Law) -> tuple[Expr, ...] | None:
+    """The average of a family's tails over its parameters, where those leave its range alone."""
+    if not (law.only and law.source and law.source.conditional):
+        is_plain = law.only and _is_whole(law.only) and quantile_formula(law, S.Half) is not None
+        return terms_of([(law.parts[0], S.One)], law.hull)[0].tails if is_plain else None
+    inner, outer = law.source.conditional, law.source.law.only
+    if not outer or outer.support.discrete or inner.hull != law.hull:
+        return None
+    prior, facts = outer.normal.product(), outer.normal.facts.plus(law.hull.interior(law.variable))
+    products = (Product.of(tail, facts).times(prior) for tail in _averaged_tails(inner) or ())
+    kernels = (Kernel.of(product, outer.variable, facts) for product in products)
+    return tuple(numeric_area(kernel).value.formula() for kernel in kernels)
+
+
+def _typical(law: Law) -> tuple[Expr, ...]:
+    """The quartiles of the law that is averaged, at the medians of its parameters."""
+    values: dict[Expr, Expr] = {}
+    while law.source and law.source.conditional:
+        outer, law = law.source.law, law.source.conditional
+        outer = outer.map(lambda formula: substitute(formula, values), outer.facts)
+        values[outer.variable] = Float(numbers_of(outer, "a median").ppf(0.5))
+    quartiles = (quantile_formula(law, S(k) / 4) for k in (1, 3))
+    return tuple(substitute(quartile, values).evalf() for quartile in quartiles)
 
 
 def _is_whole(part: Part) -> bool:

@@ -27,7 +27,7 @@ PROBES = np.concatenate([-_STEPS[::-1], [0], _STEPS])
 RUNGS = np.array([-60, -20, -8.7, -3.8, 3.8, 8.7, 20, 60])
 MOST_DATA_PROBES, MOST_DATA_KINKS = 16, 2000
 MOST_CLIMBS = 40
-DEPTH = 33
+DEPTH, ROUGH_DEPTH = 33, 16
 NARROWEST = 1e-12
 # For the last coefficients of a cell's polynomial. Its integral errs by far less.
 TOLERANCE, ROUGH_TOLERANCE = 3e-10, 3e-3
@@ -206,7 +206,8 @@ class Integrals:
         summit = np.zeros(self.count)
         summit[owner[heights == top[owner]]] = u[heights == top[owner]]
         _, noise, sign = self.weights(np.arange(self.count), summit)
-        is_large = heights > top[owner] - DEPTH - np.log(np.maximum(np.abs(u), 1))
+        depth = ROUGH_DEPTH if self.backend is ROUGH else DEPTH
+        is_large = heights > top[owner] - depth - np.log(np.maximum(np.abs(u), 1))
         grain = np.maximum.reduceat(np.where(is_large, grain, 0), starts)
         is_open = np.logical_or.reduceat(is_large & (np.abs(u) == PROBES[-1]), starts)
         is_kept = (is_large[:-1] | is_large[1:]) & (np.diff(u) > 0) & (noise < 0.1)[owner[1:]]

@@ -1,21 +1,37 @@
-"""Rewrites one minus a probability, so that nothing cancels where the probability nears 1."""
+"""Rewrites differences of probabilities, so that nothing cancels where those near 1."""
 
 import sympy
-from sympy import Add, Basic, Expr, Mul, S
+from sympy import Add, Basic, Expr, Lt, Mul, Piecewise, S
 
-from symbayes.special import substitute
+from symbayes.special import StudentCdf, substitute
 from symbayes.special.tails import OPPOSITES
 
 _OPPOSITES = OPPOSITES | {sympy.erf: sympy.erfc}
 
 
 def without_complements(expression: Basic) -> Basic:
-    found = {e: better for e in expression.atoms(Add) if (better := _complement(e)) is not None}
+    pairs = (e for e in expression.atoms(Add) if len(e.args) == 2)
+    found = {e: _REWRITINGS.get(e.args[0], _window)(e) for e in pairs}
+    found = {e: better for e, better in found.items() if better is not None}
     return substitute(expression, found) if found else expression
 
 
+def _window(e: Add) -> Expr | None:
+    """The difference of two tails is also that of their opposites."""
+    (scale, first), (other, second) = sorted(
+        (term.as_coeff_Mul() for term in e.args), key=lambda x: -x[0]
+    )
+    if type(first) is not type(second) or type(first) not in OPPOSITES or scale != -other:
+        return None
+    if not second.free_symbols:  # the side was chosen when the formula was made
+        return None
+    opposite = OPPOSITES[type(first)]
+    flipped = scale * (opposite(*second.args) - opposite(*first.args))
+    return Piecewise((e, Lt(second, S.Half, evaluate=False)), (flipped, True), evaluate=False)
+
+
 def _complement(e: Add) -> Expr | None:
-    if len(e.args) != 2 or e.args[0] is not S.One or not e.args[1].is_Mul:
+    if not e.args[1].is_Mul:
         return None
     minus, *factors = e.args[1].args
     if minus is not S.NegativeOne:
@@ -28,3 +44,14 @@ def _complement(e: Add) -> Expr | None:
             if share in factor.base.args:
                 return (factor.base - share) * factor
     return None
+
+
+def _arc(e: Add) -> Expr | None:
+    """1/2 + atan(t)/pi is the tail of a Cauchy law."""
+    sign, arc = (e.args[1] * S.Pi).as_coeff_Mul()
+    is_tail = isinstance(arc, sympy.atan) and abs(sign) == 1
+    return StudentCdf(sign * arc.args[0], 1, evaluate=False) if is_tail else None
+
+
+_REWRITINGS = {S.One: _complement, S.Half: _arc}
+"""By the first of two terms."""

@@ -9,7 +9,7 @@ from sympy import Expr, Piecewise, S, Symbol
 
 from symbayes.numeric.keywords import Keywords
 from symbayes.numeric.program import Program
-from symbayes.special import substitute
+from symbayes.special import Integral, substitute
 
 
 class Formulas(NamedTuple):
@@ -28,6 +28,8 @@ class Formulas(NamedTuple):
     """Points, each with its probability."""
     breaks: tuple[Expr, ...] = ()
     """Kinks, jumps and hints of peaks."""
+    typical: tuple[Expr, ...] = ()
+    """Two values in the body of a law whose tails are double integrals."""
     sampler: Callable[..., Any] | None = None
     """Called with a generator, a size and the values of `sampler_arguments`."""
     sampler_arguments: tuple[Expr, ...] = ()
@@ -43,6 +45,8 @@ class Compiled:
         parts += [part for atom in f.atoms for part in atom]
         expressions = (part for part in parts if part is not None)
         self.keywords = Keywords(expressions, f.conditions, without=f.variable)
+        self.is_costly = any(f.variable in part.free_symbols for part in f.density.atoms(Integral))
+        """Whether each value of the density is an integral."""
         self.general: Any = None
         """The methods of a law that has no symbols, with their tables."""
         self._programs: dict[tuple[str, tuple[Symbol, ...]], Program | None] = {}

@@ -70,13 +70,38 @@ class General:
         return distinct, merged
 
     def log_density(self, x: Array) -> Array:
-        evaluator = self.formula("logpdf")
+        if self.integrand.is_interpolated:
+            return self.tabulated(x)
+        return self.completed(x, np.full(len(x), np.nan))
+
+    def tabulated(self, x: Array) -> Array:
+        """The same by way of the table, which spares many points the precise tier."""
+        return self.completed(
+            x, x * np.nan if self.formulas.discrete else self.table.log_density(x)
+        )
+
+    def completed(self, x: Array, logs: Array) -> Array:
+        """Logarithms of the density, with the formula's in the place of each nan."""
+        evaluator, gaps = self.formula("logpdf"), np.isnan(logs)
         assert evaluator
-        if not self.integrand.is_interpolated:
-            return evaluator.arrays(x)[0]
-        logs = self.table.log_density(x)
-        logs[np.isnan(logs)] = evaluator.arrays(x[np.isnan(logs)])[0]
+        logs[gaps] = evaluator.arrays(x[gaps])[0]
         return logs
+
+    @cached_property
+    def grid(self) -> Array:
+        """Points that resolve the shape of the density, up to the ends of its range."""
+        low, high = self.integrand.low, self.integrand.high
+        places = np.append(self.table.grid, [low, high])
+        return places[np.isfinite(places) & (places >= low) & (places <= high)]
+
+    def bulk(self, level: float) -> Array:
+        """The same, wherever a region of highest density that holds this much can lie."""
+        return self.grid
+
+    def cumulative(self, x: Array) -> Array:
+        """The mass of the density up to x, with a small error but perhaps not a small share."""
+        evaluator = self.formula("cdf")
+        return evaluator.arrays(x)[0] if evaluator else np.exp(self.table.log_tail(x, False, False))
 
     def log_density_tail(self, x: Array, upper: bool) -> Array:
         """The tail without the atoms."""

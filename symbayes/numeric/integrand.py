@@ -18,10 +18,10 @@ from symbayes.errors import UndecidedError
 from symbayes.numeric.backends import LONG, ROUGH, Array, Backend
 from symbayes.numeric.compiler import Offset
 from symbayes.numeric.evaluator import Evaluator, Judge
-from symbayes.numeric.interpolant import Interpolant
 from symbayes.numeric.landmarks import landmarks, line_of
 from symbayes.numeric.program import Program, in_order, program
 from symbayes.numeric.rows import rows_of
+from symbayes.numeric.surrogate import Side, Surrogate
 from symbayes.special import Statistic, precise, substitute
 from symbayes.special.integrals import Accumulation
 
@@ -31,6 +31,7 @@ LARGEST_NESTED_ERROR = 3e-9
 MOST_EXACT_ANCHORS = 8
 # From this cost on, values are read from polynomials.
 WORTH_INTERPOLATING = 50
+FEW_PRECISE_VALUES = 20
 
 
 def moved(body: Expr, x: Symbol, anchor: Expr, offset: Offset) -> Expr:
@@ -85,6 +86,8 @@ class Integrand:
             raise UndecidedError(f"The limits {ends[0]} and {ends[1]} are not real numbers.")
         self.shift = 0.0
         """The logarithm of the unit in which the values are given."""
+        self.scales: dict[Side, float] = {}
+        """How far the function stays within a factor of e, from each anchor where it is flat."""
         anchors = [*map(self._formula_of, ends), *self.marks.poles]
         # An end comes last, to prevail over a pole that only rounding has put in the same place.
         self._charts = {
@@ -174,8 +177,14 @@ class Integrand:
         """Rough values from the first tier alone, and nan where it has none."""
         return self.logs(anchor, offset, lambda row: row[1] < 1e-2 + 1e-4 * np.abs(row[0]), ROUGH)
 
-    def roughly(self, anchor: Array, offset: Array) -> tuple[Array, Array]:
-        return self.logs(anchor, offset, lambda row: row[1] < 1e-3 + 1e-13 * np.abs(row[0]), None)
+    def roughly(
+        self, anchor: Array, offset: Array, last: Backend | None = None
+    ) -> tuple[Array, Array]:
+        return self.logs(anchor, offset, lambda row: row[1] < 1e-3 + 1e-13 * np.abs(row[0]), last)
+
+    def quickly(self, anchor: Array, offset: Array) -> Array:
+        """Accurate logarithms, and nan for those that would need the precise tier."""
+        return self._directly(anchor, offset, LONG)[0] + self.shift
 
     def _directly(
         self, anchor: Array, offset: Array, last: Backend | None = None
@@ -186,39 +195,33 @@ class Integrand:
         return self.tolerance / 2 * np.maximum(1, np.abs(logs) / 30)
 
     @cached_property
-    def is_interpolated(self) -> bool:
-        is_smooth = not (self.discrete or self.marks.has_data_kinks or self.marks.oscillates)
-        return is_smooth and self.cost >= WORTH_INTERPOLATING
+    def _is_smooth(self) -> bool:
+        return not (self.discrete or self.marks.has_data_kinks or self.marks.oscillates)
 
-    @np.errstate(all="ignore")
+    @cached_property
+    def is_interpolated(self) -> bool:
+        return self._is_smooth and self.cost >= WORTH_INTERPOLATING
+
     def accurately(self, anchor: Array, offset: Array) -> tuple[Array, Array]:
-        """If values are costly, their logarithm is interpolated in that of the offset."""
-        if not self.is_interpolated:
+        """Values that are costly, as those of the precise tier are, come from polynomials."""
+        if not self._is_smooth:
             return self._directly(anchor, offset)
         anchor, offset = np.broadcast_arrays(anchor, offset)
         logs, signs = np.full(offset.shape, np.nan), np.ones(offset.shape)
-        for way, interpolant in self._interpolants.items():
-            side = way * offset > 0
-            found = interpolant(anchor[side], np.log(way * offset[side]))
-            logs[side], signs[side] = found.real, np.where(found.imag > 1, -1, 1)
-        if (rest := np.isnan(logs)).any():
+        if not self.is_interpolated:
+            logs, signs = self._directly(anchor, offset, LONG)
+        rest = np.isnan(logs)
+        if self.is_interpolated or np.count_nonzero(rest) > FEW_PRECISE_VALUES:
+            logs[rest], signs[rest] = self._surrogate(anchor[rest], offset[rest])
+            rest = np.isnan(logs)
+        if rest.any():
             logs[rest], signs[rest] = self._directly(anchor[rest], offset[rest])
         return logs, signs
 
     @cached_property
-    def _interpolants(self) -> dict[int, Interpolant]:
-        def values(way: int, anchor: Array, log_offset: Array) -> Array:
-            offset = way * np.exp(log_offset)
-            is_inside = (offset > self.low - anchor) & (offset < self.high - anchor)
-            logs, signs = self._directly(anchor[is_inside], offset[is_inside], LONG)
-            found = np.full(len(offset), np.nan, dtype=complex)
-            found[is_inside] = logs + np.pi * 1j * (signs < 0)
-            return found
-
-        def allowed(logs: Array) -> Array:
-            return self._allowed(np.abs(logs.real).min(axis=1)) / 5
-
-        return {way: Interpolant(partial(values, way), allowed) for way in (-1, 1)}
+    def _surrogate(self) -> Surrogate:
+        logs = partial(self._directly, last=LONG if self.is_interpolated else None)
+        return Surrogate(logs, self._allowed, (self.low, self.high), self.scales)
 
     def precisely(self, anchor: float, offset: precise.Real) -> precise.Real:
         """The value at an offset that may be beyond the range of floats; nan if it is unsure."""

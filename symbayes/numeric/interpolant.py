@@ -12,7 +12,8 @@ POINTS = 21
 WIDEST = 4.0
 MOST_HALVINGS = 7
 
-_NODES = -np.cos(np.linspace(0, np.pi, POINTS))
+# The ends of a piece are left out, as the function may have no value there.
+_NODES = -np.cos(np.linspace(0, np.pi, POINTS)) * (1 - 1e-9)
 _TO_COEFFICIENTS = np.linalg.inv(chebyshev.chebvander(_NODES, POINTS - 1)).T
 
 
@@ -24,19 +25,24 @@ class Interpolant:
     """
 
     def __init__(
-        self, function: Callable[[Array, Array], Array], allowed: Callable[[Array], Array]
+        self,
+        function: Callable[[Array, Array], Array],
+        allowed: Callable[[Array], Array],
+        halvings: int = MOST_HALVINGS,
     ) -> None:
-        self._function, self._allowed = function, allowed
+        self._function, self._allowed, self._halvings = function, allowed, halvings
         self._pieces: dict[tuple[complex, float], Any] = {}
+
+    @property
+    def has_pieces(self) -> bool:
+        return bool(self._pieces)
 
     @np.errstate(all="ignore")
     def __call__(self, curve: Array, place: Array) -> Array:
         """The values as complex numbers, or nan where no polynomial fits."""
-        values, pending = (
-            np.full(len(place), np.nan, dtype=complex),
-            np.flatnonzero(np.isfinite(place)),
-        )
-        for width in WIDEST / 2.0 ** np.arange(MOST_HALVINGS + 1):
+        values = np.full(len(place), np.nan, dtype=complex)
+        pending = np.flatnonzero(np.isfinite(place))
+        for width in WIDEST / 2.0 ** np.arange(self._halvings + 1):
             if not len(pending):
                 break
             whole, part = np.divmod(place[pending] / width, 1)

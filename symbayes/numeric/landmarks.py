@@ -32,13 +32,13 @@ class Landmarks:
         """Whether a narrow feature may lie away from the places, and not show from afar."""
         self.oscillates = self.has_data_kinks = self.is_sharp = False
         self._exponents = {power.exp for power in body.atoms(sympy.exp)}
-        self._visit(body, None, frozenset())
+        self._visit(body, None, ())
 
-    def _visit(self, e: Basic, sample: Statistic | None, bound: frozenset[Symbol]) -> None:
+    def _visit(self, e: Basic, sample: Statistic | None, around: tuple[Accumulation, ...]) -> None:
         if not e.args or not e.has(self.x):
             return
         if isinstance(e, Accumulation):
-            bound |= {e.variable}
+            around += (e,)
         if isinstance(e, Statistic):
             sample = e
             self.has_data_kinks |= e.body.has(*SHARP)
@@ -47,17 +47,20 @@ class Landmarks:
         self.is_sharp |= isinstance(e, SHARP)
         for part, is_pole in self._vanishing(e):
             self.may_hide |= isinstance(e, SHARP) and line_of(part, self.x) is None
-            if bound.isdisjoint(part.free_symbols):
+            if not any(integral.variable in part.free_symbols for integral in around):
                 self._note_zero(part, is_pole, sample, is_wanted=part is not e)
+            elif isinstance(e, SHARP) and sample is None:
+                for corner in _at_limits(part, around):
+                    self._note_zero(corner, False, None, is_wanted=False)
         if e.is_Add and e not in self._exponents:
             self.may_hide |= any(map(self._has_curved_peak, e.atoms(sympy.exp)))
-        if e.is_Add and sample is None and not bound:
+        if e.is_Add and sample is None and not around:
             hills = dict.fromkeys(filter(self._may_peak, e.args))
             self.hills.update(hills)
             is_steep = any(hill.has(sympy.exp, Special) or _has_high_power(hill) for hill in hills)
             self.may_hide |= is_steep and e not in self._exponents
         for argument in e.args:
-            self._visit(argument, sample, bound)
+            self._visit(argument, sample, around)
 
     @staticmethod
     def _vanishing(e: Basic) -> list[tuple[Expr, bool]]:
@@ -120,6 +123,19 @@ def line_of(e: Expr, x: Symbol) -> tuple[Expr, Expr] | None:
         if line := line_of(moving[0], x):
             return scale * line[0], scale * line[1]
     return None
+
+
+def _at_limits(part: Expr, around: tuple[Accumulation, ...]) -> list[Expr]:
+    """An integral has a kink where one of its body meets a limit."""
+    parts = [part]
+    for integral in reversed(around):
+        limits = (integral.low, integral.high)
+        ends = (
+            x for e in limits for x in (e.args if isinstance(e, sympy.Max | sympy.Min) else [e])
+        )
+        finite = [end for end in ends if not end.is_infinite]
+        parts = [p.xreplace({integral.variable: end}) for p in parts for end in finite]
+    return list(dict.fromkeys(parts))
 
 
 def _has_high_power(e: Expr) -> bool:

@@ -11,6 +11,7 @@ from sympy import S
 
 from symbayes.errors import ModelError
 from symbayes.numeric import regions
+from symbayes.numeric.averaged import Averaged
 from symbayes.numeric.backends import GIVES_UP, SCALAR, Array
 from symbayes.numeric.evaluator import TOLERANCE, Evaluator
 from symbayes.numeric.formulas import Formulas, compiled
@@ -24,7 +25,8 @@ __all__ = ["Formulas", "NumericLaw"]
 Method = Callable[[Any], Any]
 # Nearer to 0, the logarithm of a tail is taken from the other tail.
 ALMOST_CERTAIN = -0.01
-MOST_EXACT_DRAWS = 2000
+MOST_EXACT_DRAWS, MOST_EXACT_DENSITIES = 2000, 100
+BLOCK = 2**18
 
 
 class NumericLaw:
@@ -145,7 +147,8 @@ class NumericLaw:
     def _general(self) -> General:
         if self._values:
             return General(self._compiled, self._values)
-        self._compiled.general = self._compiled.general or General(self._compiled, {})
+        kind = Averaged if self.formulas.typical else General
+        self._compiled.general = self._compiled.general or kind(self._compiled, {})
         return self._compiled.general
 
     @cached_property
@@ -178,7 +181,12 @@ class NumericLaw:
             return self._by_general_method(name)
         evaluator = Evaluator(formula, self._fixed)
 
+        may_interpolate = name.endswith("pdf") and not self._arrays and self._compiled.is_costly
+
         def for_arrays(x: Array) -> Array:
+            if may_interpolate and np.size(x) > MOST_EXACT_DENSITIES:
+                logs = self._general.log_density(x.ravel()).reshape(x.shape)
+                return logs if name == "logpdf" else np.exp(logs)
             return evaluator.arrays(x, *self._arrays.values())[0]
 
         broadcast = self._broadcasting(for_arrays, name)
@@ -254,9 +262,12 @@ def _interpolated(ppf: Method, levels: Array) -> Array:
         return 1e-10 * np.abs(values).min(axis=1) + 1e-10 * np.ptp(values, axis=1)
 
     quantiles = Interpolant(lambda _, odds: ppf(special.expit(odds)), allowed)
-    flat = levels.ravel()
-    draws = quantiles(np.zeros(flat.size), special.logit(flat)).real
-    draws[np.isnan(draws)] = ppf(flat[np.isnan(draws)])
+    draws = np.empty(levels.size)
+    for start in range(0, levels.size, BLOCK):
+        block = levels.flat[start : start + BLOCK]
+        found = quantiles(np.zeros(block.size), special.logit(block)).real
+        found[np.isnan(found)] = ppf(block[np.isnan(found)])
+        draws[start : start + BLOCK] = found
     return draws.reshape(levels.shape)
 
 

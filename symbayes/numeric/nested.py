@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from symbayes.numeric.batch import Batch
 
 BATCH = 1024
+MOST_KNOWN = 5000
 
 
 class Quadrature:
@@ -45,13 +46,11 @@ class Quadrature:
         return Batch(whole, self.symbols[:first], self.symbols[first:])
 
     def _total(self, values: Any) -> precise.Real:
-        samples = tuple(np.asarray(x, dtype=float).tobytes() for x in values[: len(self.samples)])
+        samples = tuple(map(_as_key, values[: len(self.samples)]))
         return _cached_total(self, samples + tuple(map(float, values[len(samples) :])))
 
     @np.errstate(all="ignore")
     def __call__(self, backend: Backend, *arguments: Array) -> tuple[Array, ...]:
-        from symbayes.numeric.batch import Integrals
-
         samples, others = arguments[: len(self.samples)], arguments[len(self.samples) :]
         shape = np.broadcast_shapes(*map(np.shape, others))
         if not shape:
@@ -59,16 +58,33 @@ class Quadrature:
             return tuple(map(float, results)) if backend is SCALAR else results
         if backend is BULK:
             raise ValueError("Each integral has an error of its own.")
-        flat = [np.broadcast_to(x, shape).ravel() if np.ndim(x) else x for x in others]
         table = np.full((3, math.prod(shape)), np.nan, dtype=backend.number)
-        for start in range(0, table.shape[1] if self._batch else 0, BATCH):
-            values = [x[start : start + BATCH] if np.ndim(x) else x for x in flat]
-            assert self._batch
-            table[:, start : start + BATCH] = Integrals(
-                self._batch, backend, samples, values
-            ).totals()
+        if self._batch:
+            flat = [np.broadcast_to(x, shape).ravel() if np.ndim(x) else x for x in others]
+            self._fill(table, backend, samples, flat)
         table[1] /= backend.names["EPS"]
         return tuple(table.reshape(3, *shape))
+
+    def _fill(self, table: Array, backend: Backend, samples: Any, values: list[Array]) -> None:
+        """Surveys of one law, and of its moments, ask for many of the same points."""
+        from symbayes.numeric.batch import Integrals
+
+        assert self._batch
+        known = _known(self, backend, *map(_as_key, samples)) if table.shape[1] <= BATCH else {}
+        if len(known) > MOST_KNOWN:
+            known = {}
+        columns = (np.broadcast_to(x, table.shape[1]).tolist() for x in values)
+        points = list(zip(*columns, strict=True)) if table.shape[1] <= BATCH else []
+        is_new = np.ones(table.shape[1], dtype=bool)
+        for at, point in enumerate(points):
+            if point in known:
+                table[:, at], is_new[at] = known[point], False
+        new = np.flatnonzero(is_new)
+        for start in range(0, len(new), BATCH):
+            rows = new[start : start + BATCH]
+            chosen = [x[rows] if np.ndim(x) else x for x in values]
+            table[:, rows] = Integrals(self._batch, backend, samples, chosen).totals()
+        known.update(zip(points, table.T.copy(), strict=False))
 
     def _single(self, backend: Backend, arguments: Any) -> tuple[Array, ...]:
         mp = precise.context()
@@ -84,6 +100,15 @@ class Quadrature:
         samples = [evaluation.interpreter.parameters[name] for name in self.samples]
         others = [evaluation.value(symbol)[0] for symbol in self.arguments[len(samples) :]]
         return evaluation.mp.mpf(self._total([*samples, *others]))
+
+
+def _as_key(sample: Array) -> bytes:
+    return np.asarray(sample, dtype=float).tobytes()
+
+
+@lru_cache(maxsize=32)
+def _known(part: Quadrature, backend: Backend, *samples: bytes) -> dict[tuple[Any, ...], Array]:
+    return {}
 
 
 @lru_cache(maxsize=4096)

@@ -36,6 +36,7 @@ class Masses:
         self.survey = survey = Survey(integrand)
         if math.isfinite(survey.top) and abs(survey.top) > 30:
             integrand.shift = float(survey.top)
+        integrand.scales.update(survey.scales)
         self.is_open = [limit for limit in survey.limits if matters(limit, survey.least)]
         is_short = integrand.discrete & (survey.cells.right - survey.cells.left <= POINTS)
         self.is_kept = is_short | ~(survey.most <= survey.least - depth)

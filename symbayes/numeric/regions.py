@@ -49,12 +49,11 @@ def shortest_interval(
 class _Shape:
     """A density on a grid that includes its turning points."""
 
-    def __init__(self, law: General) -> None:
+    def __init__(self, law: General, places: Array) -> None:
         self.law, self.discrete = law, law.formulas.discrete
         self.low, self.high = law.integrand.low, law.integrand.high
         self._logpdf = law.formula("logpdf")
-        places = np.append(law.table.grid, [self.low, self.high])
-        self._tabulate(places[np.isfinite(places) & (places >= self.low) & (places <= self.high)])
+        self._tabulate(places)
         rises = np.sign(np.diff(self.heights))
         turns = np.flatnonzero((rises[:-1] != 0) & (rises[:-1] != rises[1:]))
         steps = np.abs(np.diff(self.heights))
@@ -65,7 +64,7 @@ class _Shape:
 
     def _tabulate(self, places: Array) -> None:
         places = np.unique(places)
-        heights = self.law.log_density(places)
+        heights = self.law.tabulated(places)
         self.places = places[~np.isnan(heights)]
         self.heights = np.clip(heights[~np.isnan(heights)], -LARGE, LARGE)
 
@@ -117,12 +116,9 @@ class _Shape:
             return inside
         return crossing(lambda x: self.height(x) - threshold, inside, outside)
 
-    def cumulative(self, places: Array) -> Array:
-        return np.exp(self.law.log_density_tail(np.asarray(places, dtype=float), False))
-
     def mass(self, pieces: list[Piece]) -> float:
         ends = np.reshape(pieces, (-1, 2)) - [self.discrete, 0]
-        return float(np.diff(self.cumulative(ends.ravel()).reshape(-1, 2)).sum())
+        return float(np.diff(self.law.cumulative(ends.ravel()).reshape(-1, 2)).sum())
 
 
 def highest_density(law: General, level: float) -> list[Piece]:
@@ -137,7 +133,7 @@ def highest_density(law: General, level: float) -> list[Piece]:
     rest = level - np.exp(logs).sum()
     if rest <= STEP_TOLERANCE and len(points):
         return _runs(_likeliest(points, logs, level), False)
-    pieces = _level_set(_Shape(law), rest)
+    pieces = _level_set(_Shape(law, law.bulk(level)), rest)
     alone = [x for x in points.tolist() if not any(a <= x <= b for a, b in pieces)]
     return sorted(pieces + [(x, x) for x in alone])
 
@@ -205,7 +201,7 @@ def modes(law: General) -> list[float]:
         points = _candidates(law) if f.discrete else law.atoms[0]
         logs = law.logpmf(points)
         return points[logs >= logs.max() - TIE / 10].tolist()
-    shape = _Shape(law)
+    shape = _Shape(law, law.grid)
     tops = np.flatnonzero(shape.heights >= shape.heights.max() - TIE)
     groups = np.split(tops, np.flatnonzero(np.diff(tops) > 1) + 1)
     if shape.discrete:

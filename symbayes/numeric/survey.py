@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symbayes.numeric.backends import Array
+from symbayes.numeric.backends import LONG, Array
 from symbayes.numeric.integrand import Integrand
 from symbayes.numeric.panels import POINTS, Cells
+from symbayes.numeric.surrogate import Side
 
 _OUTER = np.array([14, 16, 19, 22, 26, 30, 36, 44, 54, 66, 80, 100, 130, 166])
 DISTANCES = 4.0 ** np.concatenate([-_OUTER[::-1], np.arange(-12, 13), _OUTER])
@@ -63,9 +64,11 @@ class Survey:
         if self.discrete:
             self.low, self.high = float(np.ceil(self.low)), float(np.floor(self.high)) + 1
         # The peaks of a mere part of an integrand are not worth the slower tiers.
+        self._is_thorough = is_thorough
         self._values = integrand.roughly if is_thorough else integrand.hastily
         self.peaks: list[float] = []
         self.limits: list[Limit] = []
+        self.scales: dict[Side, float] = {}
         self._cuts = np.empty(0)
         self._fractions = np.array(
             [0.5] if integrand.cost > COSTLY else [1 / 8, 3 / 8, 5 / 8, 7 / 8]
@@ -73,13 +76,13 @@ class Survey:
         if self.discrete and self.high - self.low <= LONGEST_PLAIN_SUM:
             self._probe([Arm(self.low, 1, self._plain_edges())])
         else:
-            self._search(self._landmarks(is_thorough))
+            self._search(self._landmarks())
         self._conclude()
 
     def _plain_edges(self) -> Array:
         return np.append(np.arange(0.0, self.high - self.low, POINTS), self.high - self.low)
 
-    def _landmarks(self, is_thorough: bool) -> list[float]:
+    def _landmarks(self) -> list[float]:
         integrand = self.integrand
         places = integrand.numbers((*integrand.breaks, *integrand.marks.places))
         data = integrand.data_places
@@ -89,7 +92,7 @@ class Survey:
             most = MOST_DATA_CUTS if integrand.cost <= COSTLY else MOST_DATA_ANCHORS
             self._cuts = data[np.unique(np.linspace(0, len(data) - 1, most).astype(int))]
             places.append(data[len(data) // 2])
-        for hill in integrand.marks.hills if is_thorough else ():
+        for hill in integrand.marks.hills if self._is_thorough else ():
             places += Survey(integrand.like(hill), is_thorough=False).peaks
         return [0.0, self.low, self.high, *places]
 
@@ -134,12 +137,20 @@ class Survey:
         offsets = self._cells.at(self._fractions)
         self._offsets = np.floor(offsets) if self.discrete else offsets
         anchors = self._cells.anchor[:, None]
-        if self.discrete or not self.integrand.is_nested:
-            self._logs, self._signs = self._values(anchors, self._offsets)
-            return
-        self._logs, self._signs = self.integrand.hastily(anchors, self._offsets)
+        is_nested = self.integrand.is_nested and not self.discrete
+        if is_nested or not self._is_thorough:
+            self._logs, self._signs = self.integrand.hastily(anchors, self._offsets)
+        else:
+            self._logs, self._signs = self.integrand.roughly(anchors, self._offsets, LONG)
         self._skip_valleys()
-        is_kept, shortened = np.zeros(len(offsets), dtype=bool), []
+        if is_nested:
+            self._fill_arms()
+        elif self._is_thorough and (gaps := np.isnan(self._logs)).any():
+            places = np.broadcast_to(anchors, gaps.shape)[gaps], self._offsets[gaps]
+            self._logs[gaps], self._signs[gaps] = self._values(*places)
+
+    def _fill_arms(self) -> None:
+        is_kept, shortened = np.zeros(len(self._offsets), dtype=bool), []
         for arm, rows in self._rows():
             middle = 1 if arm.is_endless else min(1, arm.edges[-1] / 2)
             start = int(np.argmin(np.abs(np.log(arm.edges[1:] / middle))))
@@ -153,14 +164,17 @@ class Survey:
         )
 
     def _skip_valleys(self) -> None:
-        """Gaps between probes at which the function has vanished count as vanished too."""
-        logs = self._logs[:, 0]
+        """Gaps between probes at which the function has vanished count as vanished too.
+
+        They would be slow to fill, and far out a formula may come to infinity times zero.
+        """
+        logs = self._logs.ravel()
         gaps, known = np.flatnonzero(np.isnan(logs)), np.flatnonzero(~np.isnan(logs))
         if len(known):
             sides = np.clip(np.searchsorted(known, gaps) - [[1], [0]], 0, len(known) - 1)
             is_low = logs[known] < logs[known].max() - VANISHED
             skipped = gaps[is_low[sides].all(axis=0)]
-            self._logs[skipped], self._signs[skipped] = -1e300, 0
+            self._logs.flat[skipped], self._signs.flat[skipped] = -1e300, 0
 
     def _fill(self, rows: Array, may_end: bool) -> int:
         """Surveys in full the inner integrals that a batch left open. Returns how many rows count.
@@ -232,8 +246,6 @@ class Survey:
         is_kept = np.ones(len(left), dtype=bool)
         flatness = COSTLY_FLAT if self.integrand.cost > COSTLY else FLAT
         for arm, rows in self._rows():
-            if arm.is_endless:
-                self._forgive_overflow(rows)
             logs, signs, offsets = (
                 table[rows][:, :: arm.direction].ravel()
                 for table in (self._logs, self._signs, self._offsets)
@@ -250,6 +262,8 @@ class Survey:
             else:  # one cell reaches from the anchor to where the function begins to change
                 is_kept[rows[: flat - 1]] = False
                 (left if arm.direction > 0 else right)[rows[flat - 1]] = 0
+                near = np.argmin(np.append(np.abs(logs - logs[0]) < 1, False)) - 1
+                self.scales[arm.anchor, arm.direction] = 2 ** np.round(np.log2(abs(offsets[near])))
         padded = np.pad(self._logs.ravel(), 1, mode="edge")
         nearby = np.maximum(np.maximum(padded[:-2], padded[2:]), padded[1:-1])
         self.cells = Cells(self._cells.anchor, left, right).take(is_kept)
@@ -263,13 +277,6 @@ class Survey:
             np.argmax(self._logs.max(axis=1)[is_kept] + log_widths)
         ].max()
         """The logarithm of the function where its mass is."""
-
-    def _forgive_overflow(self, rows: Array) -> None:
-        """Far out, a function that has long vanished may come to infinity times zero."""
-        tops = self._logs[rows].max(axis=1)
-        valid = np.argmax(np.append(np.isnan(tops), True))
-        if 0 < valid < len(rows) and tops[valid - 1] < tops[:valid].max() - VANISHED:
-            self._logs[rows[valid:]] = -np.inf
 
 
 def _is_a_line(x: Array, y: Array) -> bool:

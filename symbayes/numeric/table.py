@@ -62,8 +62,11 @@ class Table:
         return cells, logs
 
     @np.errstate(all="ignore")
-    def log_tail(self, x: Array, upper: bool) -> Array:
-        """The logarithm of the mass above each x, or up to and including it."""
+    def log_tail(self, x: Array, upper: bool, follows: bool = True) -> Array:
+        """The logarithm of the mass above each x, or up to and including it.
+
+        Unless it `follows` a tail beyond the table, a tiny mass is only known to be tiny.
+        """
         cut = np.floor(x) + 1 if self.discrete else x
         survey = self._masses.survey
         is_inside = (cut > survey.low) & (cut < survey.high)
@@ -71,12 +74,14 @@ class Table:
         cut = cut[is_inside]
         is_crowded = self.discrete and len(cut) > 100 and np.ptp(cut) < 10 * len(cut)
         with effort.limited(self.integrand.allowance + MORE_PER_TAIL * len(cut)):
-            result[is_inside] = (self._term_by_term if is_crowded else self._tail)(cut, upper)
+            result[is_inside] = (
+                self._term_by_term(cut, upper) if is_crowded else self._tail(cut, upper, follows)
+            )
         return np.where(np.isnan(x), np.nan, np.minimum(result, 0))
 
-    def _tail(self, cut: Array, upper: bool) -> Array:
+    def _tail(self, cut: Array, upper: bool, follows: bool = True) -> Array:
         tails = self._near(cut, upper)
-        is_far = tails < self._trusted
+        is_far = (tails < self._trusted) & follows
         for start, stop in self._open_ends:
             is_far |= (cut >= start) & (cut <= stop) & (start < stop)
         if is_far.any():
@@ -121,10 +126,7 @@ class Table:
         left, right = edges[:-1], edges[1:]
         is_wide = right - left > np.minimum(np.abs(left), np.abs(right))
         anchor = np.where(is_wide, 0, left if upper else right)
-        logs, way = (
-            self._integrals(Cells(anchor, left - anchor, right - anchor)),
-            -1 if upper else 1,
-        )
+        logs, way = self._integrals(Cells(anchor, left - anchor, right - anchor)), 1 - 2 * upper
         tails = np.logaddexp.accumulate(np.append(outermost, logs[::way]))[::way]
         return tails[np.searchsorted(edges, cut)]
 
