@@ -15,7 +15,8 @@ from symbayes.inference.questions import Evaluator
 from symbayes.inference.variable import Variable
 from symbayes.inference.vocabulary import writer_for
 from symbayes.notation import tree as t
-from symbayes.notation.composing import product, written_name
+from symbayes.notation.composing import fraction, product, written_name
+from symbayes.notation.names import name_parts
 from symbayes.notation.writing import Writer
 
 _MOST_LAWS = 6
@@ -70,12 +71,21 @@ def _is_awkward(member: Member, among_decimals: bool = True) -> bool:
     return among_decimals and any(x.is_Rational and not x.is_Integer for x in member.parameters)
 
 
+def _unstacked(node: t.Node) -> t.Node:
+    """`precision=1/6` is the variance 6."""
+    match node:
+        case t.Fraction(t.ONE, t.Fraction(top, bottom)):
+            return fraction(bottom, top)
+    return node
+
+
 class _Naming:
     """A prior's numbers all get names, and the data's if they are awkward; 0 stays 0."""
 
     def __init__(self, network: Network, laws: list[_Stated], questions: Iterable[t.Node]) -> None:
         self.network, self.laws = network, laws
-        self.taken = {"n", "p"}.union(*map(t.names_in, (*network.source, *questions)))
+        names = {"n", "p"}.union(*map(t.names_in, (*network.source, *questions)))
+        self.taken = set(map(name_parts, names))
         self.values: list[t.Node] = []
 
     def statements(self) -> list[t.Node]:
@@ -113,7 +123,7 @@ class _Naming:
         arguments = [node for node in member.written if node]
         for at, (letter, value) in enumerate(zip(letters, member.parameters, strict=True)):
             if value.is_Rational and value != 0:
-                arguments[at] = self._named(letter, ending, arguments[at])
+                arguments[at] = self._named(letter, ending, _unstacked(arguments[at]))
             elif at == 1 and is_prior and _has_variance(member) and _is_awkward(member):
                 arguments[at] = self._counted(value, ending) or arguments[at]
         keywords = map(t.Keyword, family.parameters, arguments)
@@ -132,10 +142,12 @@ class _Naming:
     def _named(self, letter: str, ending: str, value: t.Node) -> t.Node:
         """A free name for a value; the value itself if there is none."""
         root = letter.removesuffix("^2")
-        name = next((n for n in (root + ending, f"{root}_0") if n not in self.taken), None)
+        name = next(
+            (n for n in (root + ending, f"{root}_0") if name_parts(n) not in self.taken), None
+        )
         if name is None:
             return value
-        self.taken.add(name)
+        self.taken.add(name_parts(name))
         named = written_name(name + letter.removeprefix(root))
         is_by_root = root != letter and isinstance(value, t.Power) and value.exponent == t.TWO
         left, right = (x.children()[0] if is_by_root else x for x in (named, value))

@@ -15,7 +15,7 @@ from symbayes.laws.law import Law
 from symbayes.laws.part import Part
 from symbayes.laws.recognition import Match
 from symbayes.notation import tree as t
-from symbayes.notation.composing import call, given, holds, product, summed
+from symbayes.notation.composing import call, extent, given, holds, product, summed
 from symbayes.notation.numerals import LARGEST_SIMPLE, SHOWN_DIGITS, decimal, equation, is_rounded
 from symbayes.notation.writing import Writer
 from symbayes.special.tails import Quantile, Tail
@@ -24,6 +24,7 @@ LONGEST_PARAMETER = 6
 """Parts of a numeric parameter or weight past which it is rounded."""
 _LARGEST_FAMILIAR = 12
 """The denominator up to which a parameter stays a fraction among decimals."""
+_LONGEST_NUMBER, _MOST_ROUNDED = 9, 3
 
 
 def is_simple(number: Expr) -> bool:
@@ -33,6 +34,29 @@ def is_simple(number: Expr) -> bool:
     roots = (x.base for x in number.atoms(Pow) if x.base.is_Integer and not x.exp.is_Integer)
     rationals = (max(abs(x.p), x.q) for x in number.atoms(Rational))
     return all(base < 20 for base in roots) and max(rationals, default=0) < LARGEST_SIMPLE
+
+
+def is_legible(formula: t.Node, longest: int) -> bool:
+    """Whether it has at most so many names and numbers, and is no clutter of numbers or cases.
+
+    A named law may have any number of rounded parameters and weights.
+    """
+    parts = list(formula.walk())
+    numbers = [part for part in parts if isinstance(part, t.Number)]
+    rounded = 0 if holds(formula, t.Law) else sum(number.rounded for number in numbers)
+    is_long = any(len(number.text) > _LONGEST_NUMBER for number in numbers if not number.rounded)
+    is_cluttered = (
+        is_long or rounded > _MOST_ROUNDED or sum(isinstance(x, t.Cases) for x in parts) > 1
+    )
+    return not is_cluttered and extent(formula) <= longest
+
+
+def as_typed(node: t.Node | None, value: Expr, write: Writer) -> t.Node:
+    """A parameter as it was typed, unless another spelling has left it to be worked out."""
+    if node is None or (value.is_Rational and holds(node, t.Fraction, t.Power)):
+        return compact(value, write)
+    is_stacked = isinstance(node, t.Fraction) and isinstance(node.denominator, t.Fraction)
+    return write(value) if is_stacked else node.unplaced()
 
 
 def compact(value: Expr, write: Writer) -> t.Node:

@@ -1,7 +1,7 @@
 """States a model, with the density that each family stands for."""
 
 from symbayes.explain.densities import kernel_of
-from symbayes.explain.laws import compact, with_support
+from symbayes.explain.laws import as_typed, with_support
 from symbayes.explain.setting import Setting
 from symbayes.inference.arguments import Member
 from symbayes.inference.variable import Variable
@@ -152,11 +152,9 @@ def _is_typed_as(member: Member, law: t.Law) -> bool:
 
 
 def _member_law(setting: Setting, member: Member, role: str | None) -> t.Node:
-    arguments = []
-    for node, value in zip(member.written, member.parameters, strict=True):
-        is_worked_out = node is None or (value.is_Rational and holds(node, t.Fraction, t.Power))
-        argument = compact(value, setting.write) if not node or is_worked_out else node.unplaced()
-        arguments.append(tinted(role, argument) if role else argument)
+    pairs = zip(member.written, member.parameters, strict=True)
+    typed = (as_typed(node, value, setting.write) for node, value in pairs)
+    arguments = [tinted(role, argument) if role else argument for argument in typed]
     return t.Law(member.family.written_as, (*arguments, *member.family.written_variant))
 
 

@@ -66,7 +66,7 @@ class Names:
 
     def __init__(self, network: Network, write: Writer) -> None:
         names = (*network.scope.places, *network.variables, *write.order)
-        self._taken = {name.removesuffix("^2") for name in names}
+        self._taken = {name_parts(name.removesuffix("^2")) for name in names}  # k1 reads as k_1
         has_size = any(v.is_sample for v in network.data) or Symbol("n") in network.sizes
         self._mark = "n" if has_size else "1"
         self._given: dict[Hashable, Symbol] = {}
@@ -115,7 +115,7 @@ class Names:
             root = stem.removesuffix("^2")
             letter = name_parts(root).stem
             endings = chain((*marks, "_star"), (f"_{number}" for number in count(2)))
-            name = next(letter + end for end in endings if letter + end not in self._taken)
-            self._taken.add(name)
+            name = next(letter + x for x in endings if name_parts(letter + x) not in self._taken)
+            self._taken.add(name_parts(name))
             self._given[key] = Symbol(name + stem.removeprefix(root))
         return self._given[key]

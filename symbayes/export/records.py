@@ -60,11 +60,13 @@ def answer(value: Any, write: Writer | None = None) -> Any:
 
 
 def _number(value: sympy.Expr) -> float | int | None:
-    """None for what is infinite, or too small or too large for a float."""
+    """None for what is infinite or not real, or too small or too large for a float."""
     if value.is_Integer and abs(value.p) < 2**53:
         return value.p
+    if not (rounded := value.evalf()).is_extended_real:
+        return None
     number = float(value)
-    return number if math.isfinite(number) and (number or value.evalf() == 0) else None
+    return number if math.isfinite(number) and (number or rounded == 0) else None
 
 
 def _finite(number: float) -> float | None:

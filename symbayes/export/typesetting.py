@@ -14,7 +14,7 @@ from symbayes.notation.latex import LatexPrinter
 BASELINE = 1.2
 """The distance between lines of words. Like every length here, it is in ems."""
 
-_JOT = 0.3
+_JOT, _BOX = 0.3, 1.0
 _REASON_SIZE, _REASON_GAP = 0.86, 2.2
 _LEAST_TABLE_SCALE = 0.75
 
@@ -36,7 +36,7 @@ def as_statement(block: Block) -> Block:
     return block
 
 
-def _with_value_in_line(chain: Chain) -> Chain:
+def _with_value_in_line(chain: Chain, printer: LatexPrinter, width: float) -> Chain:
     """A last step that only gives the decimal of a number goes on that number's line."""
     if len(chain.steps) < 2:
         return chain
@@ -45,6 +45,8 @@ def _with_value_in_line(chain: Chain) -> Chain:
     if not (is_number and isinstance(last.formula, t.Number | t.Neg)):
         return chain
     line = t.relate(exact.formula, last.relation, last.formula)
+    if not fits(printer(t.relate(chain.left, "=", line)), width - _BOX):
+        return chain
     return chain._replace(steps=(*steps, exact._replace(formula=line)))
 
 
@@ -96,7 +98,7 @@ class Typesetter:
                 case Chain(_, ()):
                     continue
                 case Chain():
-                    yield _with_value_in_line(block)
+                    yield _with_value_in_line(block, self.printer, self.width)
                 case Table() if _LEAST_TABLE_SCALE * self._table_width(block) > self.width:
                     for row in block.rows:
                         yield from self._set_apart(_as_sentence(block.header, row))
@@ -186,7 +188,7 @@ class Typesetter:
         return lines
 
     def _boxed(self, node: t.Node, width: float) -> str:
-        return rf"\boxed{{{self._stacked(node, width - 1)}}}"
+        return rf"\boxed{{{self._stacked(node, width - _BOX)}}}"
 
     def _result(self, node: t.Node, width: float) -> str:
         """Of a number and its decimal, only the decimal is boxed."""

@@ -245,7 +245,10 @@ class LatexPrinter(Printer):
     def _follows_log(self, argument: t.Node) -> bool:
         is_stacked = isinstance(argument, t.Fraction) and not self.inline
         is_call = isinstance(argument, t.Call) and argument.name in ("p", "Gamma")
-        return is_stacked or is_call or isinstance(argument, t.Name | t.Index | t.Number)
+        is_atom = self.binding(argument) == Binding.ATOM
+        return (
+            is_stacked or is_call or (is_atom and isinstance(argument, t.Name | t.Index | t.Number))
+        )
 
     def _arguments(self, arguments: tuple[t.Node, ...]) -> str:
         return self._round(self.commas(arguments), *arguments)

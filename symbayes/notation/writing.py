@@ -145,6 +145,9 @@ class Writer:
     def _new_node(self, x: Any) -> t.Node:
         if x.is_Symbol:
             return written_name(x.name)
+        if isinstance(x, sympy.MatrixBase):
+            rows = tuple(t.Group("[]", tuple(map(self, row))) for row in x.tolist())
+            return t.Group("()", tuple(map(self, x))) if x.cols == 1 else t.Group("[]", rows)
         if not isinstance(x, Expr):
             return write_condition(x, self, self.focus)
         if x in _CONSTANTS:
@@ -156,7 +159,7 @@ class Writer:
         if x.is_Number:
             return numeral(x, self.decimals, self.exact)
         if x.is_Mul or x.is_Pow or isinstance(x, sympy.exp | special.Power):
-            return self._product(Quotient(x, self.shown))
+            return self._product(Quotient(self._with_one_constant(x), self.shown))
         return self._function(x)
 
     def _is_long_number(self, x: Expr) -> bool:
@@ -259,6 +262,16 @@ class Writer:
         if is_quotient(shared) and (below > 1 or holds(inside, t.Fraction, t.Big)):
             return scaled(self._node(shared / below), inside)
         return self._node(shared * rest)
+
+    def _with_one_constant(self, x: Expr) -> Expr:
+        """Where a coefficient must be rounded anyway, it takes in the other constant factors."""
+        first, *rest = Mul.make_args(x)
+        is_long = first.is_Float or (first.is_Rational and max(first.p, first.q) > LARGEST_SIMPLE)
+        if self.exact or not is_long or x.is_number or not is_rounded(self._node(first)):
+            return x
+        constants, others = sympy.sift(rest, lambda y: y.is_number and y not in self.shown, True)
+        value = Mul(first, *constants).evalf(SHOWN_DIGITS + 9) if constants else first
+        return Mul(value, *others, evaluate=False) if value.is_Float and value > 0 else x
 
     def _product(self, x: Quotient) -> t.Node:
         top, bottom = self._coefficient(x.number)

@@ -15,6 +15,7 @@ from symbayes.explain.laws import (
     about,
     family_law,
     has_a_name,
+    is_legible,
     kind_of,
     law_statement,
     with_support,
@@ -26,7 +27,7 @@ from symbayes.laws.law import Law
 from symbayes.laws.part import Part
 from symbayes.laws.recognition import Match
 from symbayes.notation import tree as t
-from symbayes.notation.composing import call, extent, holds
+from symbayes.notation.composing import call, extent
 from symbayes.notation.derivation import STANDARD, Block, Display, Prose, Text, text
 from symbayes.notation.numerals import is_rounded
 from symbayes.notation.writing import Writer
@@ -37,7 +38,6 @@ LONGEST_STATEMENT = 40
 _LONGEST_IN_FULL = 20
 """Operations up to which parameters in short names are stated again in the model's symbols."""
 _MOST_PARTS = 12
-_LONGEST_NUMBER = 7
 _SLACK = 4
 """By how many names and numbers a statement may grow when the values go in."""
 
@@ -91,20 +91,12 @@ def restated(subject: t.Node, match: Match, named: Named, knowledge: Knowledge) 
     return [Display(first), Prose((words,)), Display(final, boxed=True)]
 
 
-def is_legible(statement: t.Node) -> bool:
-    """Whether it is short, and has no long number but as a law's parameter or weight."""
-    is_named = holds(statement, t.Law)
-    numbers = (part for part in statement.walk() if isinstance(part, t.Number))
-    is_plain = all(is_named if x.rounded else len(x.text) <= _LONGEST_NUMBER for x in numbers)
-    return is_plain and extent(statement) <= LONGEST_STATEMENT
-
-
 def boxed_if_short(subject: t.Node, law: Law, write: Writer, lead: str | Text = "") -> list[Block]:
     """A law in a box after the words that `lead` to it, or why it is not shown."""
     if not law.is_closed:
         return [Prose(("No closed form is found for this, so it is worked out numerically.",))]
     statement = law_statement(subject, law, write) if len(law.parts) <= _MOST_PARTS else None
-    if statement is None or not is_legible(statement):
+    if statement is None or not is_legible(statement, LONGEST_STATEMENT):
         return [Prose(("This has a closed form, which is too long to show.",))]
     return [*([Prose(text("{}", lead))] if lead else []), Display(statement, boxed=True)]
 
@@ -123,7 +115,7 @@ def conclusion(subject: t.Node, law: Law, kernel: t.Node, write: Writer) -> list
         return [Prose(_why_improper(law, write))]
     is_stated = law.is_closed or bool(part and has_a_name(part))
     statement = law_statement(subject, law, write) if is_stated else None
-    if statement is None or extent(statement) > LONGEST_STATEMENT:
+    if statement is None or not is_legible(statement, LONGEST_STATEMENT):
         line = with_support(t.relate(call("p", subject), "propto", kernel), x, law.hull, write)
         return [Prose((_why_a_kernel(law),)), Display(line, boxed=True), *proviso(law, write)]
     return [*_how_found(subject, law, write), Display(statement, boxed=True), *proviso(law, write)]

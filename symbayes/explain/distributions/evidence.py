@@ -22,7 +22,7 @@ from symbayes.explain.distributions.factors import Factor, Factors
 from symbayes.explain.distributions.integrals import Integral, normal_area
 from symbayes.explain.distributions.squares import is_square
 from symbayes.explain.distributions.weights import weighted_evidence
-from symbayes.explain.laws import law_statement
+from symbayes.explain.laws import is_legible, law_statement
 from symbayes.explain.naming import leading_with
 from symbayes.explain.setting import Setting
 from symbayes.inference.conditioning import Knowledge
@@ -158,7 +158,7 @@ class Evidence:
         elif has_integral(self.steps.last):
             has_values = self.setting.has_values(self.knowledge)
             reason = "put in the values, and integrate" if has_values else "integrate"
-        if result.value.is_number or extent(self.write(result.value)) <= longest:
+        if result.value.is_number or is_legible(self.write(result.value), longest):
             self.steps.ending(result.value, self.write, reason)
         return self.steps.blocks() + result.proviso(self.write)
 

@@ -163,7 +163,8 @@ class Factors:
     def density(self, factor: Factor) -> t.Node:
         variable = factor.variable
         if self.is_censored(factor):
-            return formula_of(factor.whole, self.symbolic.facts, self.write)
+            chance = formula_of(factor.whole, self.symbolic.facts, self.write)
+            return self.with_bounds(chance, factor.kernel, factor)
         if not self.states(factor):
             return self.written(factor)
         item = variable.density.split(self.symbols)[0] if variable.is_sample else factor.kernel
@@ -192,7 +193,7 @@ class Factors:
         """The bounds that are worth an indicator: not those of a domain, such as `theta > 0`."""
         bounds = [c for c in source.conditions if c.sign in ("<", "<=")]
         bounds = [c for c in bounds if not c.free_symbols.isdisjoint(self.symbols)]
-        if factor and factor.role == "data":
+        if factor and factor.role == "data" and not self.is_censored(factor):
             return [c for c in bounds if not c.free_symbols <= set(self.symbols)]
         is_positive = self.setting.network.facts.is_nonnegative
         bounds = [c for c in bounds if not (c.left is S.Zero and is_positive(c.right))]

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from symbayes.algebra.tidy import simplified
 from symbayes.explain.chains import Steps
-from symbayes.explain.densities import over_law, over_laws
+from symbayes.explain.densities import has_one_measure, over_law, over_laws
 from symbayes.explain.distributions.averaging import Average
 from symbayes.explain.distributions.conclusions import boxed_if_short, restated
 from symbayes.explain.distributions.weights import weighted_means
@@ -109,7 +109,8 @@ class Prediction:
         average = over_law(product([label, density_label(about(subject, theta))]), law, write)
         chance = self._conditional(self.knowledge).mean.value
         steps = Steps(call("P", about(subject, success)))
-        steps.then("=", average, text("average over {}", theta))
+        if has_one_measure(law):
+            steps.then("=", average, text("average over {}", theta))
         steps.then("=", call("E", about(subject, write(chance))), "the sampling model")
         if named.values:
             steps.then("=", write(law.expect(chance).value), "the mean", STANDARD)

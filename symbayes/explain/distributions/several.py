@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from symbayes.explain.chains import Steps
-from symbayes.explain.densities import over_law
+from symbayes.explain.densities import has_one_measure, over_law
 from symbayes.explain.distributions.conclusions import LONGEST_STATEMENT, boxed_if_short
 from symbayes.explain.explainer import Task
 from symbayes.explain.laws import joint_statement
@@ -98,5 +98,6 @@ def by_conditioning(task: Task, event: t.Node) -> Steps:
     name = task.write(first.symbol)
     inner = t.question("P", event, name, *task.asked.conditions)
     body = product([inner, call("p", task.subject(first))])
-    average = over_law(body, task.derived(first), task.write)
+    law = task.derived(first)
+    average = over_law(body, law, task.write) if has_one_measure(law) else task.ask("E", inner)
     return Steps(task.ask("P", event)).then("=", average, text("condition on {}", name))

@@ -11,9 +11,10 @@ from symbayes.explain.chains import Result, Steps, reading
 from symbayes.explain.densities import kernel_of, part_density
 from symbayes.explain.distributions.conclusions import LONGEST_STATEMENT
 from symbayes.explain.distributions.factors import Factors
-from symbayes.explain.laws import about, compact, is_named, law_statement, named_law
+from symbayes.explain.laws import about, compact, is_legible, is_named, law_statement, named_law
 from symbayes.explain.setting import Setting
 from symbayes.inference.conditioning import Knowledge
+from symbayes.inference.statistics import statistics_in
 from symbayes.inference.variable import Variable
 from symbayes.laws.integration import integrate
 from symbayes.laws.law import Law
@@ -28,7 +29,7 @@ MOST_ROWS = 12
 MOST_TERMS = 4
 """Components up to which a weighted sum is written out on one line."""
 _LARGEST_DENOMINATOR = 1000
-_LONGEST_WEIGHT = 12
+_LONGEST_WEIGHT, _LONGEST_ENTRY = 12, 32
 
 
 class Row(NamedTuple):
@@ -46,15 +47,19 @@ def figure(value: Expr, write: Writer) -> t.Node:
 
 
 class Weighing:
-    """The likelihood is not whole if the given statistics do not settle its constant factors."""
+    """The likelihood is not whole if the given statistics do not settle its constant factors.
 
-    def __init__(self, target: Variable, knowledge: Knowledge) -> None:
+    Unless they are `needed`, it also drops those that would only be long formulas in the data.
+    """
+
+    def __init__(self, target: Variable, knowledge: Knowledge, needed: bool = False) -> None:
         self.x, self.facts = target.symbol, knowledge.facts
         factors = knowledge.factors((target,)).items()
         others = (f[0] for v, f in factors if v is not target and self.x in f[0].free_symbols)
         whole = knowledge.bind(ONE.times(*others))
-        kernel = whole.split((self.x,))[0]
-        self.is_whole = not knowledge.values.lacking([whole.formula()])
+        kernel, constant = whole.split((self.x,))
+        is_plain = needed or not statistics_in(constant.formula())
+        self.is_whole = is_plain and not knowledge.values.lacking([whole.formula()])
         self.likelihood: Product = (
             whole.bare().where(kernel.conditions) if self.is_whole else kernel
         )
@@ -67,8 +72,14 @@ class Weighing:
         area = integrate(Kernel.of(integrand, self.x, self.facts)).value
         return Row(law, weight, closed_form(reduced(area, self.facts), self.facts))
 
-    def table(self, header: tuple[Text, Text], names: list[t.Node], write: Writer) -> Table:
-        """A posterior in symbols gets no column if it is long."""
+    def is_legible(self, write: Writer) -> bool:
+        figures = (figure(row.evidence, write) for row in self.rows[:MOST_ROWS])
+        return all(is_legible(node, _LONGEST_ENTRY) for node in figures)
+
+    def table(self, header: tuple[Text, Text], names: list[t.Node], write: Writer) -> list[Block]:
+        """No table if its entries are long; a posterior in symbols gets no column if it is."""
+        if not self.is_legible(write):
+            return []
         total = Add(*(row.weight * row.evidence for row in self.rows))
         columns = 5 if total.is_number or extent(write(total)) <= _LONGEST_WEIGHT else 4
 
@@ -85,8 +96,9 @@ class Weighing:
             gap: tuple[Text, ...] = ((t.Dots(),),) * columns
             body = [*(line(*pair) for pair in pairs[: MOST_ROWS - 2]), gap, line(*pairs[-1])]
         titles = (header[0], ("prior",), header[1], ("product",), ("posterior",))
-        footer = (("total",), (t.ONE,), (), (figure(total, write),), (t.ONE,))
-        return Table(titles[:columns], (*body, footer[:columns]))
+        if columns == 5:
+            body.append((("total",), (t.ONE,), (), (figure(total, write),), (t.ONE,)))
+        return [Table(titles[:columns], tuple(body))]
 
 
 def weighing_blocks(
@@ -109,22 +121,27 @@ def weighing_blocks(
         statement: t.Node = t.Clauses(tuple(_chance(subject, *pair, write) for pair in weighted))
     else:
         statement = law_statement(subject, law, write)
-    is_short = extent(statement) <= LONGEST_STATEMENT
+    is_table = law.name == "Discrete" and extent(statement) <= LONGEST_STATEMENT
+    is_short = is_table or is_legible(statement, LONGEST_STATEMENT)
     return [*blocks, Display(statement, True, where)] if is_short else blocks
 
 
 def _named_weights(
     setting: Setting, subject: t.Node, weighing: Weighing, law: Law
 ) -> tuple[t.Node, ...]:
-    """Gives a mixture's new weights names if they are long formulas, and defines those."""
+    """Gives the new weights names if they are long formulas, and defines those."""
     write, rows = setting.write, weighing.rows
     is_long = any(not w.is_number and extent(write(w)) > _LONGEST_WEIGHT for w in law.weights)
-    if not is_long or law.name == "Discrete" or len(rows) != len(law.parts):
+    if not is_long or len(rows) != len(law.parts) or not weighing.is_legible(write):
         return ()
-    names = [write(setting.names.auxiliary((subject, at), "w")) for at in range(len(rows) - 1)]
+    choose = setting.names.numbered if len(rows) > 2 else setting.names.auxiliary
+    names = [write(choose((subject, at), "w")) for at in range(len(rows) - 1)]
     rest = summed([t.ONE, *map(t.Neg, names)])
     setting.abbreviate(dict(zip(law.weights, (*names, rest), strict=True)))
-    shares = [write(share) for share in law.shares[0]]
+    shares = [
+        product([write(row.weight), write(Result.of(row.evidence).value)], dotted=True)
+        for row in rows
+    ]
     pairs = zip(names, shares, strict=False)
     return tuple(t.relate(name, "=", t.Fraction(share, summed(shares))) for name, share in pairs)
 
@@ -151,7 +168,7 @@ def _by_values(steps: Steps, weighing: Weighing, factors: Factors) -> list[Block
     return [
         *steps.blocks(),
         Prose(words),
-        weighing.table(((theta,), ("likelihood",)), names, write),
+        *weighing.table(((theta,), ("likelihood",)), names, write),
     ]
 
 
@@ -166,7 +183,7 @@ def _by_components(steps: Steps, weighing: Weighing, factors: Factors) -> list[B
         words += (" The evidence is shown without a factor that all components share.",)
     names = [_component(row.law, write) for row in weighing.rows]
     header: tuple[Text, Text] = ("component",), ("evidence",)
-    return [*steps.blocks(), Prose(words), weighing.table(header, names, write)]
+    return [*steps.blocks(), Prose(words), *weighing.table(header, names, write)]
 
 
 def _multiply_out(steps: Steps, factors: Factors) -> None:
@@ -210,10 +227,10 @@ def _component(law: Law, write: Writer) -> t.Node:
 
 def weighted_evidence(target: Variable, knowledge: Knowledge, write: Writer) -> t.Node | None:
     """The evidence under each component times its weight, added up; None if there are many."""
-    rows = Weighing(target, knowledge).rows
-    if len(rows) > MOST_TERMS:
+    weighing = Weighing(target, knowledge, needed=True)
+    if len(weighing.rows) > MOST_TERMS or not (weighing.is_whole and weighing.is_legible(write)):
         return None
-    pairs = ((Result.of(row.evidence).value, row.weight) for row in rows)
+    pairs = ((Result.of(row.evidence).value, row.weight) for row in weighing.rows)
     return summed(t.Product(tuple(figure(x, write) for x in pair), dotted=True) for pair in pairs)
 
 

@@ -7,11 +7,11 @@ from sympy import Expr, Float, S, log
 from symbayes.algebra.product import ONE, Product
 from symbayes.algebra.tidy import in_factors
 from symbayes.explain.chains import NOT_FINITE, Result, Steps
-from symbayes.explain.densities import has_integral, kernel_of, over_law
+from symbayes.explain.densities import has_integral, has_one_measure, kernel_of, over_law
 from symbayes.explain.distributions.integrals import Integral
 from symbayes.explain.distributions.squares import is_square
 from symbayes.explain.distributions.weights import weighted_means
-from symbayes.explain.laws import about, compact, is_simple, kind_of
+from symbayes.explain.laws import about, compact, is_legible, is_simple, kind_of
 from symbayes.explain.naming import Named, Names
 from symbayes.laws.part import Part
 from symbayes.laws.recognition import Match
@@ -23,6 +23,7 @@ from symbayes.special import Gamma
 
 LONGEST_RESULT = 24
 """Names and numbers past which a result stays in short names."""
+_CANCELLING = 0.999
 _Z = t.Name("z")
 _RECURRENCE = t.relate(call("Gamma", t.Sum((_Z, t.ONE))), "=", t.Product((_Z, call("Gamma", _Z))))
 
@@ -32,7 +33,7 @@ def in_values(steps: Steps, general: Expr | None, answer: Expr, named: Named) ->
     result, write = Result.of(answer), named.write
     is_in_names = general is not None and bool(named.values)
     if steps.steps and not result.value.is_number:
-        is_long = extent(write(result.value)) > LONGEST_RESULT
+        is_long = not is_legible(write(result.value), LONGEST_RESULT)
         if (is_in_names and named.final) or (is_long and not has_integral(steps.last)):
             return steps.blocks() + result.proviso(write)
     if is_in_names and not named.is_numeric:
@@ -41,6 +42,13 @@ def in_values(steps: Steps, general: Expr | None, answer: Expr, named: Named) ->
         steps.then("=", named.filled_in(general), "put in the values", STANDARD)
     is_numeric = result.value.has(Float) and has_integral(steps.last)
     return steps.finish(answer, write, "quadrature" if is_numeric else "")
+
+
+def _cancel(second: Expr, first: Expr) -> bool:
+    """Whether two moments, once rounded, would leave too little of the variance to check."""
+    if not (second.is_number and first.is_number) or (is_simple(second) and is_simple(first)):
+        return False
+    return bool(first.evalf() ** 2 > _CANCELLING * second.evalf())
 
 
 class Moments:
@@ -74,7 +82,8 @@ class Moments:
 
     def _define(self, steps: Steps, function: Expr) -> None:
         body = product([self.write.but(focus=self.x)(function), call("p", self.subject)])
-        steps.then("=", over_law(body, self.law, self.write), "definition")
+        if has_one_measure(self.law):
+            steps.then("=", over_law(body, self.law, self.write), "definition")
 
     def _infinite(self, steps: Steps, function: Expr, answer: Expr, reason: str) -> list[Block]:
         blocks = steps.finish(answer, self.write, reason)
@@ -167,7 +176,7 @@ class Moments:
         second, first = (self._asked("E", x) for x in (function**2, function))
         steps.then("=", difference(second, squared(first)), "definition")
         values = self._value(function**2), self._value(function)
-        if not any(value in NOT_FINITE for value in values):
+        if not any(value in NOT_FINITE for value in values) and not _cancel(*values):
             second, first = (compact(value, self.write) for value in values)
             both = difference(second, squared(first))
             if extent(both) <= LONGEST_RESULT and not has_integral(both):
