@@ -105,12 +105,16 @@ class Law:
             return "Unnamed"
         return "Transformed" if match.change else "Truncated" if match.window else match.family.name
 
+    @property
+    def _is_average(self) -> bool:
+        """Of proper laws, so that no integral need be found to see that it is proper."""
+        law, _, conditional = self.source or (self, None, None)
+        return conditional is not None and conditional.is_proper and law.is_proper
+
     @cached_property
     def is_proper(self) -> bool:
         """False if the integral is infinite, whatever the symbols are."""
-        if self.source and self.source.conditional and self.source.law.is_proper:
-            return self.source.conditional.is_proper
-        return not any(
+        return self._is_average or not any(
             part.match.conditions is None if part.match else part.area.value.is_infinite
             for part in self.parts
         )
@@ -126,7 +130,8 @@ class Law:
     @cached_property
     def conditions(self) -> tuple[Condition, ...]:
         """What the symbols must satisfy for the law to be proper."""
-        each = (part.match.conditions if part.match else part.area.finite_if for part in self.parts)
+        parts = [part for part in self.parts if part.match or not self._is_average]
+        each = (part.match.conditions if part.match else part.area.finite_if for part in parts)
         return tuple(dict.fromkeys(c for conditions in each for c in conditions or ()))
 
     @cached_property
