@@ -30,5 +30,8 @@ DRAWS = 10**7
 DATA_ROWS = 10**7
 """Rows in the table of a data file."""
 
+DATA_COLUMNS = 100_000
+"""Columns in a data file."""
+
 DATA_MB = 500
 """Megabytes in a data file."""

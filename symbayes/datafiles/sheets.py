@@ -95,7 +95,7 @@ def find_table(path: Path, names: Collection[str], sheet: str | None = None) -> 
     wanted = set(map(_folded, names))
 
     def fit(table: Table) -> tuple[int, int]:
-        return len(wanted & set(map(_folded, table.header))), table.width
+        return len(wanted & set(map(_folded, set(table.header)))), table.width
 
     tables = [
         Table(each, row, cells)
@@ -129,8 +129,8 @@ def _folded(name: str) -> str:
 
 def _open(path: Path, sheet: str | None) -> list[Sheet]:
     try:
-        with path.open("rb") as file:  # in blocks, as a pipe has no size to ask for
-            content = b"".join(islice(iter(partial(file.read, 2**20), b""), limits.DATA_MB + 1))
+        with path.open("rb") as file:
+            content = file.read(limits.DATA_MB * 2**20 + 1)
     except OSError as error:
         raise ModelError(f"I cannot read {path}: {error.strerror}.") from None
     if len(content) > limits.DATA_MB * 2**20:
@@ -149,9 +149,14 @@ def _text_sheet(path: Path, content: bytes, separator: str) -> Sheet:
         texts = map(str.strip, lines) if separator == " " else lines
         return csv.reader(texts, delimiter=separator, skipinitialspace=True, strict=strict)
 
-    top = []
+    top: list[list[str]] = []
     try:
         for row in islice(read(strict=False), HEADER_WITHIN):
+            if len(row) > limits.DATA_COLUMNS:
+                raise ModelError(
+                    f"{path}, row {len(top) + 1}: a row may have {limits.DATA_COLUMNS:,} cells. "
+                    "Give each observation a row of its own."
+                )
             top.append([cell.strip() for cell in row])
     except csv.Error:
         pass  # reading the rows in full reports it, with its place

@@ -114,6 +114,8 @@ def test_a_table_past_the_limits(read, monkeypatch):
     assert read("y\n" + "1\n" * 1000, COUNTS).posterior.params == (1002, 1001)
     with pytest.raises(sb.ModelError, match="1,000 rows"):
         read("y\n" + "1\n" * 1001, COUNTS)
+    with pytest.raises(sb.ModelError, match="row 2: a row may have 100,000 cells"):
+        read("y\n" + "1," * 10**5 + "1", COUNTS)
     monkeypatch.setattr(limits, "DATA_MB", 1)
     with pytest.raises(sb.ModelError, match="1 MB"):
         read("y\n1" + " " * 2**20, COUNTS)
