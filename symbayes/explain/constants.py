@@ -48,10 +48,13 @@ def with_named_constants(
 
 
 def _stated_laws(variable: Variable) -> list[_Stated]:
-    """Those that are given by their parameters. A uniform law's are better read as numbers."""
+    """Those given by their parameters. A uniform law, or one for a table, keeps its numbers."""
     draft = variable.draft
     nodes = [node for node in draft.declaration.right.walk() if isinstance(node, t.Law)]
-    if draft.derived or len(nodes) != len(draft.components):
+    is_tabled = (
+        not variable.parents and variable.support.discrete and variable.support.high.is_Integer
+    )
+    if draft.derived or is_tabled or len(nodes) != len(draft.components):
         return []
     members = (component.member for component in draft.components)
     return [

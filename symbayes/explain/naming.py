@@ -67,6 +67,7 @@ class Names:
     def __init__(self, network: Network, write: Writer) -> None:
         names = (*network.scope.places, *network.variables, *write.order)
         self._taken = {name_parts(name.removesuffix("^2")) for name in names}  # k1 reads as k_1
+        self._stems = {parts.stem for parts in self._taken}
         has_size = any(v.is_sample for v in network.data) or Symbol("n") in network.sizes
         self._mark = "n" if has_size else "1"
         self._given: dict[Hashable, Symbol] = {}
@@ -95,9 +96,17 @@ class Names:
                 base, k = parameter.as_base_exp()
                 if is_a_name(parameter) and base.name not in variable.parents:
                     stems[at] = f"{base.name}^2" if k == 2 else base.name
-        if variable.index and "variance" in family.parameters:
-            stems = ["m", "v"]  # mu_j would seem to be an item of the groups' own mu
-        marks = (f"_{variable.index or self._mark}",)
+        if variable.index:  # mu_j would seem to be an item of a mu that the groups share
+            is_located = "variance" in family.parameters
+            choices = (family.letters, "mv" if is_located else "abc", "rst", "uvw")
+            free = (
+                x
+                for x in choices
+                if self._stems.isdisjoint(name_parts(k.removesuffix("^2")).stem for k in x)
+            )
+            stems = list(next(free, stems))[: len(stems)]
+        own = name_parts(variable.name.removesuffix("^2")).subscripts  # of mu_1 beside mu_2
+        marks = ("_".join(("", *own, str(variable.index or self._mark))),)
         return [self._fresh((subject, family, at), stem, marks) for at, stem in enumerate(stems)]
 
     def undefined(self, definitions: Iterable[t.Node]) -> list[t.Node]:

@@ -45,7 +45,7 @@ def analyse(evaluator: Evaluator, writer: Writer) -> Report:
     if len(network.unknowns) == 1:
         if network.data:
             explainer.sections += conjugacy_sections(setting)
-            explainer.explain(standard.posterior.unplaced())
+            explainer.explain(_only_posterior(setting))
         if not evaluator.knowledge(standard.given).law(standard.unknown).is_proper:
             return _report(explainer)
     for title, question in _standard_questions(setting):
@@ -58,11 +58,17 @@ def analyse(evaluator: Evaluator, writer: Writer) -> Report:
     return _report(explainer)
 
 
+def _only_posterior(setting: Setting) -> t.Node:
+    """`theta | y`; of separate groups, `theta[j] | y`."""
+    standard = setting.standard
+    return given(written_name(standard.unknown.symbol.name), standard.given).unplaced()
+
+
 def _standard_questions(setting: Setting) -> Iterator[tuple[Text, t.Node]]:
     network, standard = setting.network, setting.standard
     if len(network.unknowns) == 1:
         for name, noun in (("E", "mean"), ("Var", "variance"), ("mode", "mode")):
-            yield (f"The {noun}",), call(name, standard.posterior)
+            yield (f"The {noun}",), call(name, _only_posterior(setting))
     else:
         yield from _several_unknowns(setting)
     if network.data:

@@ -12,6 +12,7 @@ from sympy import Basic, Expr, S, Symbol
 from sympy.printing.str import StrPrinter
 
 from symbayes.algebra.conditions import Condition
+from symbayes.algebra.facts import Facts
 from symbayes.api.model import Model
 from symbayes.errors import ModelError, UndecidedError
 from symbayes.export.languages import PYTHON, Language, R
@@ -66,9 +67,20 @@ class File:
         name, language = result.name, self.language
         if name in language.reserved | language.built_in:
             raise ModelError(f"{language.name} has its own {name}. Give the result another name.")
+        function, about, is_density = self.function(result.question)
+        if not is_density:
+            return function.source(claim(name, self.taken), comment(about), False)
+        logarithm = claim(f"log_{name}", self.taken)
+        return language.gap.join((
+            function.source(logarithm, f"log {comment(about)}", True),
+            function.exponential(claim(name, self.taken), comment(about), logarithm),
+        ))  # fmt: skip
+
+    def function(self, about: t.Node) -> tuple["Function", t.Node, bool]:
+        """The answer as a function, what that gives, and whether it is a density."""
         evaluator = self.evaluator.fresh()
-        answer = evaluator.answer(result.question)
-        domain, facts, about = evaluator.domain(), self.model.network.facts, result.question
+        answer = evaluator.answer(about)
+        domain, facts = evaluator.domain(), self.model.network.facts
         first = [x for part in about.walk() for x in self._symbols(part)][:1]
         is_density = isinstance(about, t.Call) and about.name == "p"
         if isinstance(answer, Law):
@@ -78,20 +90,7 @@ class File:
             answer, about = answer.density(), t.Call("p", (about,))
         if not isinstance(answer, Expr | sympy.Interval):
             raise UndecidedError(f"{comment(about)} is not one number or one interval.")
-        space = LogSpace()
-        if isinstance(answer, sympy.Interval):
-            value = sympy.Function("pair")(*(space.value(end, facts) for end in answer.args[:2]))
-        else:
-            scaled = space.scaled(with_small_tails(answer), facts)
-            value = scaled.log() if is_density else scaled.value()
-        function = Function(self, answer, first * is_density, domain)
-        if not is_density:
-            return function.source(claim(name, self.taken), comment(about), space, value)
-        logarithm = claim(f"log_{name}", self.taken)
-        return language.gap.join((
-            function.source(logarithm, f"log {comment(about)}", space, value),
-            function.exponential(claim(name, self.taken), comment(about), logarithm),
-        ))  # fmt: skip
+        return Function(self, answer, facts, first * is_density, domain), about, is_density
 
     def _symbols(self, node: t.Node) -> list[Symbol]:
         names = (node.name, f"{node.name}^2") if isinstance(node, t.Name) else ()
@@ -104,10 +103,10 @@ class Function(StrPrinter):
     printmethod = "_no_method"
 
     def __init__(
-        self, file: File, answer: Basic, first: list[Symbol], domain: list[Condition]
+        self, file: File, answer: Basic, facts: Facts, first: list[Symbol], domain: list[Condition]
     ) -> None:
         super().__init__()
-        self.file, self.language = file, file.language
+        self.file, self.language, self.answer, self.facts = file, file.language, answer, facts
         needed = {self._whole(symbol) for symbol in answer.free_symbols}
         samples = {
             Symbol(name): file.model.network.values.bind(size)
@@ -146,8 +145,14 @@ class Function(StrPrinter):
             self.names[symbol] = name
         return self.names[symbol]
 
-    def source(self, name: str, about: str, space: LogSpace, value: Expr) -> str:
-        language, assign = self.language, self.language.assignment.format
+    def source(self, name: str, about: str, is_logarithm: bool) -> str:
+        language, assign, space = self.language, self.language.assignment.format, LogSpace()
+        if isinstance(self.answer, sympy.Interval):
+            ends = (space.value(end, self.facts) for end in self.answer.args[:2])
+            value = sympy.Function("pair")(*ends)
+        else:
+            scaled = space.scaled(with_small_tails(self.answer), self.facts)
+            value = scaled.log() if is_logarithm else scaled.value()
         facts = self.file.model.network.facts
         tests = [space.value(c.isolated().boolean(), facts) for c in self.domain]
         steps = [assign(x, language.conversion.format(x)) for x in map(self.name, self.arguments)]

@@ -15,20 +15,8 @@ from symbayes.algebra.facts import Facts
 from symbayes.errors import UndecidedError
 
 # Functions that SymPy knows nothing of, so that it cannot undo the rewriting.
-exp, log, xlogy, lgamma, lbeta, lchoose, lbesseli, largest, where = (
-    Function(name)
-    for name in (
-        "exp",
-        "log",
-        "xlogy",
-        "lgamma",
-        "lbeta",
-        "lchoose",
-        "lbesseli",
-        "largest",
-        "where",
-    )
-)
+exp, log, xlogy, largest, where = map(Function, ("exp", "log", "xlogy", "largest", "where"))
+lgamma, lbeta, lchoose, lbesseli = map(Function, ("lgamma", "lbeta", "lchoose", "lbesseli"))
 _LARGEST_PLAIN_POWER, _LARGEST_PLAIN_NUMBER = 4, 10**15
 _MOST_PLAIN_FACTORS = 6
 _FLOOR = sympy.Float("-1e300")
@@ -86,9 +74,7 @@ class LogSpace:
                     "This has no closed form to write as code. Give values to its symbols, "
                     "or use symbayes.lambdify, which integrates numerically."
                 )
-        if isinstance(x, sympy.Mod):
-            return Scaled(x)
-        if not x.args or isinstance(x, special.Column):
+        if not x.args or isinstance(x, sympy.Mod | special.Column):
             return Scaled(x)
         if isinstance(x, sympy.log):
             return Scaled(self.scaled(x.args[0], facts).log())

@@ -18,7 +18,7 @@ from symbayes.export.languages import Language
 from symbayes.export.logspace import LogSpace
 from symbayes.export.matrix_arguments import Arguments
 from symbayes.export.matrix_languages import with_matrices
-from symbayes.export.results import Result, claim, comment
+from symbayes.export.results import comment
 from symbayes.multivariate.algebra import matrices as a
 from symbayes.multivariate.inference.asking import Asked
 from symbayes.multivariate.model import VectorModel
@@ -33,10 +33,7 @@ class MatrixFile(File):
         self.model, self.language = model.in_residuals(), with_matrices(language)
         self.taken, self.columns = set(), {}
 
-    def definitions(self, result: Result) -> str:
-        name, about, language = result.name, result.question, self.language
-        if name in language.reserved | language.built_in:
-            raise ModelError(f"{language.name} has its own {name}. Give the result another name.")
+    def function(self, about: t.Node) -> tuple[Function, t.Node, bool]:
         asked, answer = self.model.solved(about)
         is_density, place = asked.name == "p", None
         first = [v.name for node in asked.targets if (v := asked.whole(node))]
@@ -52,13 +49,7 @@ class MatrixFile(File):
             first = [place.name.replace("[", "_").replace(",", "_").rstrip("]")]
             answer = answer.xreplace({place: Symbol(first[0])})
         function = _MatrixFunction(self, asked, answer, first * is_density, place is not None)
-        if not is_density:
-            return function.written(claim(name, self.taken), comment(about), False)
-        logarithm = claim(f"log_{name}", self.taken)
-        return language.gap.join((
-            function.written(logarithm, f"log {comment(about)}", True),
-            function.exponential(claim(name, self.taken), comment(about), logarithm),
-        ))  # fmt: skip
+        return function, about, is_density
 
 
 class _MatrixFunction(Function):
@@ -87,7 +78,7 @@ class _MatrixFunction(Function):
         self.wishes = self._textbook_names()
         self._open()
 
-    def written(self, name: str, about: str, is_logarithm: bool) -> str:
+    def source(self, name: str, about: str, is_logarithm: bool) -> str:
         x = self.answer
         if isinstance(x, sympy.Interval):
             text = self.call("pair", map(self._number, x.args[:2]))

@@ -43,7 +43,7 @@ def answer(value: Any, write: Writer | None = None) -> Any:
         return {
             "text": repr(value),
             **{key: _finite(x) for key, x in summary.items()},
-            "value": list(map(_finite, value)),
+            "value": list(map(_finite, value.values.tolist())),
         }
     record = formula(write(value))
     if isinstance(value, sympy.Set):

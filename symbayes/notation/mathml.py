@@ -16,10 +16,12 @@ from symbayes.notation.printer import (
 )
 from symbayes.notation.unicode import SIGNS
 
-_FUNCTIONS = {"Gamma": "Γ", "digamma": "ψ", "trigamma": "ψ′", "Phi": "Φ", "information": "J"}
+_FUNCTIONS = {"digamma": "psi", "trigamma": "psi'", "information": "J"}
 _OPERATORS = {"sum": "∑", "prod": "∏", "int": "∫"}
 _ACCENTS = {"new": "~", "hat": "^", "bar": "¯"}
 _THIN = '<mspace width="0.17em"></mspace>'
+_THICK = '<mspace width="0.28em"></mspace>'
+_TIGHT = ' lspace="0" rspace="0"'
 
 
 def _tag(name: str, *children: str, attributes: str = "") -> str:
@@ -59,7 +61,7 @@ class MathmlPrinter(Printer):
         if name in ("and", "or"):
             return _tag("mtext", f"\u00a0{name}\u00a0")
         if name == "iid":
-            return _tag("mover", _mo("∼"), _tag("mtext", "iid"))
+            return _THICK + _tag("mover", _mo("∼", _TIGHT), _tag("mtext", "iid")) + _THICK
         if name == "|":
             return _mo("|", ' lspace="0.22em" rspace="0.22em" stretchy="false"')
         return _mo(SIGNS[name].strip().replace("~", "∼"))

@@ -57,7 +57,17 @@ class Ordering(NamedTuple):
         """A coefficient places its term, so that `a + b x_i` keeps its order."""
         coefficients = [x for x in Mul.make_args(term) if not (x.is_Symbol and _is_item(x.name))]
         rank, degree = self._rank(*coefficients) or self._rank(term), _degree(term)
-        return not rank, term.is_Rational, rank[:1], len(rank), -degree, rank, _spelling(term)
+        is_long = len(rank) > 2
+        return (
+            not rank,
+            term.is_Rational,
+            is_long,
+            rank[:1],
+            len(rank),
+            -degree,
+            rank,
+            _spelling(term),
+        )
 
     def _factor_key(self, base: Expr, exponent: Expr) -> tuple[Any, ...]:
         is_open = isinstance(base, special.Statistic | special.Integral | sympy.log)

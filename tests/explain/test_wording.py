@@ -76,7 +76,7 @@ def worked(model, *questions):
             (),
             [
                 "[split the sum of squares]",
-                "bₙ = b + nκ₀(ȳ − μ₀)²/(2κₙ) + 1/2 · Σᵢ (yᵢ − ȳ)²",
+                "bₙ = b + 1/2 · Σᵢ (yᵢ − ȳ)² + nκ₀(ȳ − μ₀)²/(2κₙ)",
                 "μ | y ~ t(2aₙ, μₙ, √(bₙ/(aₙκₙ)))",
                 "σ² | y ~ InvGamma(aₙ, bₙ)",
             ],
@@ -264,3 +264,75 @@ def test_a_lone_vector_has_one_pair_of_brackets_and_results_are_boxed():
     model = "theta ~ Dirichlet([2, 1, 1]); y ~ Multinomial(10, theta); y = [5, 3, 2]"
     assert "Dirichlet(7, 4, 3)" in worked(model)
     assert r"\boxed{0.02098}" in sb.model(model).analysis().latex()
+
+
+@pytest.mark.parametrize(
+    ("model", "line"),
+    [
+        (
+            "theta ~ 0.3*Gamma(2, 0.5) + 0.7*Gamma(12, 1.5); y ~ Poisson(theta); y = 4",
+            "θ^(α₂ + y − 1) e^(−(β₂ + 1)θ)",
+        ),
+        ("theta ~ Gamma(2.5, 0.4), theta < 6; y ~ Poisson(theta); y = 4", "Gamma(α + y, β + 1)"),
+        (
+            "mu ~ N(0, sd=25); theta[j] ~ N(mu, sd=7.5); y[j] ~ N(theta[j], s[j]^2)",
+            "yⱼ | μ ~ N(μ, τ² + sⱼ²)",
+        ),
+        ("theta ~ N(10, 100); y[i] ~ N(theta, 9)", "1/τₙ² = 1/τ₀² + n/σ²"),
+    ],
+)
+def test_typed_numbers_go_in_last(model, line):
+    assert unicodedata.normalize("NFC", line) in worked(model)
+
+
+def test_a_new_name_does_not_read_as_one_of_the_model():
+    lines = worked("theta ~ N(k0, k1); y ~ N(theta, k2)", "theta | y")
+    (parameters,) = re.findall(r"θ \| y ~ N\((.*)\)", lines)
+    assert not {"k₀", "k₁", "k₂"} & set(parameters.split(", "))
+
+
+def test_a_diagnostic_test_is_updated_in_a_table():
+    lines = worked("D ~ Bernoulli(0.01); y ~ Bernoulli(0.95*D + 0.05*(1 - D)); y = 1")
+    assert re.search(r"1 +0\.01 +0\.95 +0\.0095 +0\.1610", lines)
+    assert "0.05 · 0.99 + 0.95 · 0.01" in lines
+
+
+def test_one_normal_mean_above_another_is_standardised():
+    lines = worked("a ~ N(1, 4); b ~ N(3, 5)", "P(a > b)")
+    assert "a − b ~ N(−2, 9)" in lines
+    assert "1 − Φ(2/√9)" in lines
+    assert f"{stats.norm.sf(2 / 3):.4f}" in lines
+
+
+def test_separate_groups_have_their_own_analysis():
+    lines = worked("p[j] ~ Beta(2, 3); y[j] ~ Binomial(m[j], p[j]); y = [1, 4]; m = [5, 6]")
+    evidence = stats.betabinom.pmf([1, 4], [5, 6], 2, 3).prod()
+    assert f"≈ {evidence:.5f}" in lines.partition("The evidence")[2]
+    assert lines.count("Bayes' theorem]") == 1
+
+
+def test_no_integral_runs_over_a_point_mass():
+    model = "theta ~ 0.3*Discrete({0.5: 1}) + 0.7*Beta(2, 3); y ~ Bernoulli(theta); y = 1"
+    assert "∫" not in worked(model, "y_new | y", "Var(theta | y)")
+
+
+def test_names_are_defined_before_their_chain():
+    lines = worked("theta ~ N(m, w); y ~ N(theta, u)", "y")
+    assert lines.index("1/v* =") < lines.index("(2v*)")
+
+
+def test_a_density_is_f_where_p_is_the_unknown():
+    model = sb.model("p ~ Beta(a, b); y ~ Binomial(n, p)")
+    assert "f(p | y)" in model.derive().text()
+    assert "p(p | y)" in model.derive().styled(density="p").text()
+
+
+def test_a_long_table_is_stated_with_dots():
+    table = ", ".join(f"{k}: 1/200" for k in range(1, 201))
+    assert (
+        len(worked(f"theta ~ Discrete({{{table}}}); y ~ Poisson(theta); y = 9", "theta | y")) < 3000
+    )
+
+
+def test_the_law_of_a_formula_defines_its_own_name():
+    assert repr(sb.model("theta ~ N(0, 1)").ask("abs(theta)")).endswith("φ = |θ|")

@@ -52,3 +52,21 @@ def test_joint_laws_and_vectors():
 def test_two_results_cannot_share_a_macro():
     with pytest.raises(sb.ModelError, match="Two results would be called aB"):
         macros(BIRTHS, ["a_b = E(theta | y)", "aB = sd(theta | y)"])
+
+
+def test_a_distribution_function_names_its_law():
+    model = sb.model("theta ~ Gamma(a, b)")
+    source = macros(model, ["tail = P(theta > c)", "halfway = median(theta)"])
+    assert r"1-F_{\operatorname{Gamma}(a, 1)}(" in source
+    assert r"\frac{F^{-1}_{\operatorname{Gamma}(a, 1)}" in source
+
+
+def test_a_law_has_the_digits_that_were_asked_for():
+    model = sb.model("theta ~ N(0, 7.3); y ~ N(theta, 1.3); y = 2")
+    assert r"\operatorname{N}(1.70, 1.10)" in macros(model, ["law = theta | y"], digits=3)
+
+
+def test_only_what_was_asked_for_may_run_off_the_page():
+    model = sb.model("theta ~ 0.3*Gamma(a, b) + 0.7*Gamma(c, d); y[i] ~ Poisson(theta)")
+    assert r"\posteriorVariance}" not in macros(model)
+    assert r"\spread}" in macros(model, ["spread = Var(theta | y)"])

@@ -109,3 +109,20 @@ def test_a_title_and_an_author_stay_words(typeset, page_texts):
 def test_a_styled_derivation_pickles():
     derivation = sb.model(COIN).derive().styled(density="f")
     assert pickle.loads(pickle.dumps(derivation)).slides() == derivation.slides()
+
+
+def test_a_title_and_an_author_may_have_any_latin_letter(typeset, page_texts):
+    derivation = sb.model("theta ~ Beta(a, b)").derive("E(theta)")
+    typeset(derivation.styled(title="Größe", author="Zoë Łęcka, «week 3»").slides(handout=True))
+    assert "Zoë Łęcka, «week 3»" in page_texts()[0]
+
+
+def test_the_figure_of_a_region_follows_its_frame():
+    model = sb.model("theta ~ Gamma(2, 1); y ~ Poisson(theta); y = 3")
+    deck = model.slides("hpd(theta | y)", "y_new | y")
+    assert deck.index("{The HPD region}") < deck.index("{The posterior predictive}")
+
+
+def test_of_many_unknowns_a_deck_draws_those_that_are_asked_about():
+    groups = (f"r_{k} ~ Gamma(2, 1); y_{k} ~ Poisson(r_{k}); y_{k} = {k}" for k in range(9))
+    assert sb.model("; ".join(groups)).slides("E(r_8 | y_8)").count(r"\begin{axis}") == 1

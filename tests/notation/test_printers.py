@@ -3,6 +3,7 @@ import pytest
 from symbayes.notation import tree as t
 from symbayes.notation.composing import call, product, summed
 from symbayes.notation.latex import LatexPrinter, escape, latex
+from symbayes.notation.mathml import mathml
 from symbayes.notation.text_reader import read_formula
 from symbayes.notation.unicode import unicode
 
@@ -71,3 +72,12 @@ def test_colours_and_own_symbols_reach_exponents():
 
 def test_words_stay_words():
     assert escape(r"50% \input{x}") == r"50\% \textbackslash{}input\{x\}"
+
+
+def test_a_matrix_is_a_table_in_mathml():
+    row = t.Group("[]", (t.ONE, t.TWO))
+    assert mathml(t.Group("[]", (row, row))).count("<mtd>") == 4
+
+
+def test_the_logarithm_of_a_number_in_powers_of_ten_has_brackets():
+    assert latex(t.Call("log", (t.Number("9e-8"),))) == r"\log(9 \times 10^{-8})"

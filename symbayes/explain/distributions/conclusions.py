@@ -27,7 +27,7 @@ from symbayes.laws.law import Law
 from symbayes.laws.part import Part
 from symbayes.laws.recognition import Match
 from symbayes.notation import tree as t
-from symbayes.notation.composing import call, extent
+from symbayes.notation.composing import call, extent, product
 from symbayes.notation.derivation import STANDARD, Block, Display, Prose, Text, text
 from symbayes.notation.numerals import is_rounded
 from symbayes.notation.writing import Writer
@@ -177,6 +177,8 @@ def _changed(subject: t.Node, part: Part, match: Match, write: Writer) -> list[B
     kernel = kernel_of(
         change.apply(part.kernel).formula, change.new, write.but(shown={change.new: new})
     )
+    if change.forward.is_Add and (bounds := part.support.conditions(part.variable)):
+        kernel = product([kernel, call("I", write.but(focus=part.variable)(all_of(bounds)))])
     steps = Steps(call("p", about(subject, new))).then("propto", kernel, "change of variable")
     words = "Change the variable to {}, and multiply by the slope of {} in it:"
     return [Prose(text(words, new, write(part.variable))), *steps.blocks(), kernel_words(match)]

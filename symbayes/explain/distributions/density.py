@@ -1,18 +1,19 @@
 """Questions of the form `p(...)`: the evidence, the likelihood, or a distribution's density."""
 
 from symbayes.algebra.conditions import all_of
-from symbayes.explain.chains import Steps, with_result_boxed
+from symbayes.explain.chains import Result, Steps, with_result_boxed
 from symbayes.explain.densities import part_density
 from symbayes.explain.distributions.conclusions import LONGEST_STATEMENT
 from symbayes.explain.distributions.evidence import Evidence
 from symbayes.explain.distributions.groups import integrate_out_groups
 from symbayes.explain.distributions.several import joint_of
 from symbayes.explain.explainer import Task
-from symbayes.explain.laws import is_named, joint_subject, spoken
+from symbayes.explain.laws import is_legible, is_named, joint_subject, spoken
+from symbayes.inference.conditioning import Knowledge
 from symbayes.inference.variable import Variable
 from symbayes.laws.law import Law
 from symbayes.notation import tree as t
-from symbayes.notation.composing import call, extent, product, written_name
+from symbayes.notation.composing import call, product, written_name
 from symbayes.notation.derivation import Block, listed, text
 
 
@@ -33,13 +34,24 @@ def _evidence(task: Task, data: list[Variable]) -> list[Block]:
     setting, targets = task.setting, task.asked.targets
     unknowns = [v for v in setting.network.ancestry(data) if v not in data and not v.is_sample]
     knowledge = setting.evaluator.knowledge(targets)
+    if not unknowns:
+        return _of_separate_groups(task, data, knowledge)
     if len(unknowns) > 1 or setting.has_values(knowledge) or not unknowns[0].law.is_proper:
         setting.answer(task.node)  # there may be none, and then there are no steps
-    integrate_out_groups(task, unknowns[0], knowledge)
+    integrate_out_groups(task, knowledge.latent(unknowns[:1]), knowledge)
     joint = joint_of(task, unknowns, targets) if len(unknowns) > 1 else None
     return Evidence(setting, task.node, joint.unknowns if joint else unknowns, knowledge).blocks(
         joint
     )
+
+
+def _of_separate_groups(task: Task, data: list[Variable], knowledge: Knowledge) -> list[Block]:
+    setting = task.setting
+    setting.answer(task.node)  # there may be none, and then there are no steps
+    integrate_out_groups(task, setting.network.unknowns, knowledge)
+    items = (setting.over_items(v, call("p", task.write(v.symbol))) for v in data)
+    steps = task.steps().then("=", product(items), "the groups are independent")
+    return _ended(task, steps, "put in the values" if setting.has_values(knowledge) else "")
 
 
 def _likelihood(task: Task, data: list[Variable]) -> list[Block]:
@@ -77,5 +89,7 @@ def _density(task: Task, names: list[t.Node]) -> list[Block]:
 
 def _ended(task: Task, steps: Steps, reason: str = "") -> list[Block]:
     """The chain with the answer, unless that is too long to read."""
-    is_short = task.value.is_number or extent(task.write(task.value)) <= 2 * LONGEST_STATEMENT
+    is_short = task.value.is_number or is_legible(
+        task.write(Result.of(task.value).value), 2 * LONGEST_STATEMENT
+    )
     return task.finish(steps, reason) if is_short else steps.blocks()

@@ -21,7 +21,7 @@ from symbayes.explain.distributions.conclusions import LONGEST_STATEMENT
 from symbayes.explain.distributions.factors import Factor, Factors
 from symbayes.explain.distributions.integrals import Integral, normal_area
 from symbayes.explain.distributions.squares import is_square
-from symbayes.explain.distributions.weights import weighted_evidence
+from symbayes.explain.distributions.weights import MOST_TERMS, values_of, weighted_evidence
 from symbayes.explain.laws import is_legible, law_statement
 from symbayes.explain.naming import leading_with
 from symbayes.explain.setting import Setting
@@ -62,7 +62,11 @@ class Evidence:
             general = self._by_linear(joint.linear)
         elif joint:
             general = joint.factorisation and self._by_factorisation(joint.factorisation)
-        elif theta.law.only and theta.law.name != "Discrete":
+        elif (
+            theta.law.only
+            and theta.law.name != "Discrete"
+            and not 0 < len(values_of(theta.law)) <= MOST_TERMS
+        ):
             general = self._by_kernel(theta)
         elif terms := weighted_evidence(theta, self.knowledge, self.write):
             self.steps.then("=", terms, "term by term")

@@ -1,5 +1,7 @@
 """Hierarchies: a sample of unknowns, each with data of its own."""
 
+from collections.abc import Iterable
+
 from sympy import S
 
 from symbayes.algebra.tidy import in_factors
@@ -18,11 +20,11 @@ from symbayes.notation.derivation import Block, Display, Prose, listed, text
 from symbayes.special import substitute
 
 
-def integrate_out_groups(task: Task, variable: Variable, knowledge: Knowledge) -> None:
+def integrate_out_groups(task: Task, latent: Iterable[Variable], knowledge: Knowledge) -> None:
     """Puts first the law of each group's data, with the group's own parameter averaged out."""
     setting, write = task.setting, task.write
-    latent = [v for v in knowledge.latent((variable,)) if v.is_sample]
-    pairs = ((g, data) for g in latent for data in knowledge.seen if data.parents == (g.name,))
+    groups = [variable for variable in latent if variable.is_sample]
+    pairs = ((g, data) for g in groups for data in knowledge.seen if data.parents == (g.name,))
     for group, data in pairs:
         subject = given(write(data.symbol), setting.parents_of(group))
         if not task.explainer.is_new(subject):
@@ -76,7 +78,7 @@ def _shrunk(task: Task, group: Variable, parent: Variable) -> list[Block]:
     slope, rest, variance = (in_factors(x, general.facts) for x in parts)
     if x in slope.free_symbols | variance.free_symbols:
         return []
-    weight = task.setting.names.auxiliary(task.node, "B", group.index.name)
+    weight = task.setting.names.auxiliary(task.node, "B", str(group.index))
     parameters = weight * outer.parameters[0] + rest, variance + weight**2 * outer.parameters[1]
     words = "Its conditional mean has the slope {} in {}. By total expectation and total variance,"
     return [

@@ -90,6 +90,12 @@ def linear(factors: Factors, subject: t.Node) -> "Linear | None":
     return solved if solved and (solved.spread or solved.scale is S.One) else None
 
 
+def _member(law: Law) -> Match:
+    member = law.parts[0].member
+    assert member is not None
+    return member
+
+
 class Linear:
     """`formulas` has each name that is brought in, in terms of those before it."""
 
@@ -198,7 +204,7 @@ class Linear:
         words = text("This is a Normal density in {}", listed(names))
         shown, rest = [*self.means, *self.inverse], list[t.Node]()
         if self.spread:
-            s, own = write(self.spread.variable), self.spread.parts[0].match.parameters
+            s, own = write(self.spread.variable), _member(self.spread).parameters
             words += text(" times a kernel in {}", s)
             rest = [law_statement(given(s, known), self.spread, write)]
             known, shown = (s, *known), [*shown, *own]
@@ -215,7 +221,7 @@ class Linear:
         return blocks
 
     def _named(self, law: Law) -> Named:
-        held = set().union(*(x.free_symbols for x in law.parts[0].match.parameters))
+        held = set().union(*(x.free_symbols for x in _member(law).parameters))
         values = {name: x for name, x in self.values.items() if name in held}
         return Named(law, values, self.write, final=True)
 
@@ -225,7 +231,7 @@ class Linear:
 
     def _ended(self, subject: t.Node, law: Law) -> list[Block]:
         named = self.setting.named[subject] = self._named(law)
-        return restated(subject, law.parts[0].match, named, self.factors.knowledge)
+        return restated(subject, _member(law), named, self.factors.knowledge)
 
     def _over_the_spread(self, subject: t.Node, law: Law) -> list[Block]:
         """The end of the steps to a variable that has this law, given any spread."""

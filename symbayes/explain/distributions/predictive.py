@@ -13,17 +13,15 @@ from symbayes.explain.laws import (
     compact,
     conditions_of,
     density_label,
-    family_law,
+    has_a_name,
     kind_of,
     law_statement,
-    with_support,
 )
 from symbayes.explain.naming import Named
 from symbayes.explain.setting import Setting
 from symbayes.inference.conditioning import Knowledge
 from symbayes.inference.variable import Variable
 from symbayes.laws.law import Law
-from symbayes.laws.part import Part
 from symbayes.notation import tree as t
 from symbayes.notation.composing import call, given, product
 from symbayes.notation.derivation import STANDARD, Block, Display, Prose, listed, text
@@ -68,31 +66,18 @@ class Prediction:
         is_general = named.law.only and named.law.only.member
         knowledge = self.setting.in_symbols(self.knowledge) if is_general else self.knowledge
         general = average.solve(self._conditional(knowledge), self.setting.names)
-        part = general.only if general else None
-        if part and part.match and part.match.change and not part.match.window:
-            return self._of_a_function(average.steps, part, named)
         if general:
             return average.steps.blocks() + self._stated(general, named)
         return average.steps.blocks() + self._outright(named.law.name == "Mixture")
 
     def _stated(self, general: Law, named: Named) -> list[Block]:
-        member = general.only and general.only.member
-        if not member:
-            return [Display(law_statement(self.subject, general, named.write), boxed=True)]
+        part, write = general.only, named.write
+        if not (member := part and part.member):
+            is_changed = part and part.match and part.match.change and has_a_name(part)
+            lead = [Prose(("By a change of variable,",))] if is_changed else []
+            return [*lead, Display(law_statement(self.subject, general, write), boxed=True)]
         words = Prose(text("This is {} distribution, so", kind_of(member)))
         return [words, *restated(self.subject, member, named, self.knowledge)]
-
-    def _of_a_function(self, steps: Steps, part: Part, named: Named) -> list[Block]:
-        """The result is the density that was asked for; its named relative is a remark."""
-        assert part.match and part.match.change
-        x, match, write = part.variable, part.match, named.write.but(focus=part.variable)
-        density = t.relate(density_label(self.subject), "=", steps.steps.pop().formula)
-        law = family_law(match.family, match.parameters, write)
-        return [
-            *steps.blocks(),
-            Display(with_support(density, x, part.support, write), boxed=True),
-            Prose(text("So {} has the distribution {}.", write(part.match.change.forward), law)),
-        ]
 
     def _outright(self, by_components: bool = False) -> list[Block]:
         lead = "Worked out, this is"

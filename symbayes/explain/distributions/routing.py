@@ -6,11 +6,12 @@ from symbayes.explain.distributions import groups, predictive, several
 from symbayes.explain.distributions.conclusions import boxed_if_short
 from symbayes.explain.distributions.evidence import second_route_blocks
 from symbayes.explain.distributions.posterior import Update
-from symbayes.explain.distributions.weights import weighing_blocks
+from symbayes.explain.distributions.weights import values_of, weighing_blocks
 from symbayes.explain.explainer import Task
 from symbayes.explain.laws import law_statement
 from symbayes.explain.naming import Named
 from symbayes.inference.variable import Variable
+from symbayes.laws.law import Law
 from symbayes.notation import tree as t
 from symbayes.notation.composing import given
 from symbayes.notation.derivation import Block, Display, Prose, Text, listed, text
@@ -55,7 +56,7 @@ def _total(task: Task, total: Variable) -> None:
 def _posterior(task: Task, variable: Variable) -> None:
     setting, knowledge, subject = task.setting, task.knowledge, task.subject(variable)
     linked, prior = several.linked(task, variable), knowledge.declared(variable, knowledge.facts)
-    groups.integrate_out_groups(task, variable, knowledge)
+    groups.integrate_out_groups(task, knowledge.latent((variable,)), knowledge)
     if len(linked) > 1:
         from symbayes.explain.distributions.marginal import marginal_blocks
 
@@ -63,11 +64,18 @@ def _posterior(task: Task, variable: Variable) -> None:
     elif not task.explainer.is_new(_what_matters(task, variable)):
         words = text("The rest of what is given says nothing more about {}, so", task.target)
         blocks = boxed_if_short(subject, task.value, task.write, words)
-    elif prior.only is None or prior.name == "Discrete":
+    elif (
+        prior.only is None or prior.name == "Discrete" or _is_tabled(prior, knowledge.law(variable))
+    ):
         blocks = weighing_blocks(setting, subject, variable, knowledge)
     else:
         blocks = Update(setting, subject, variable, knowledge).blocks()
     task.explainer.add(_posterior_title(task, variable, len(linked) > 1), blocks)
+
+
+def _is_tabled(prior: Law, posterior: Law) -> bool:
+    """Whether a family's few values, such as a Bernoulli's, are best updated one by one."""
+    return (posterior.name == "Bernoulli" or not posterior.is_member) and bool(values_of(prior))
 
 
 def _what_matters(task: Task, variable: Variable) -> Hashable:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from sympy import Expr
+
 from symbayes.explain.chains import Steps
 from symbayes.explain.densities import has_one_measure, over_law
 from symbayes.explain.distributions.conclusions import LONGEST_STATEMENT, boxed_if_short
@@ -10,6 +12,7 @@ from symbayes.explain.explainer import Task
 from symbayes.explain.laws import joint_statement
 from symbayes.inference.conditioning import Knowledge
 from symbayes.inference.variable import Variable
+from symbayes.laws.law import Law
 from symbayes.notation import tree as t
 from symbayes.notation.composing import call, extent, product
 from symbayes.notation.derivation import Block, Display, Prose, text
@@ -78,10 +81,14 @@ def explain_joint(task: Task) -> None:
 
 
 def explain_function(task: Task) -> None:
-    """`theta_1 - theta_2 | x, y`, by way of its distribution function."""
+    """`theta_1 - theta_2 | x, y`, by its moments or by its distribution function."""
     task.derive_all()
     blocks: list[Block] = []
-    if task.variables and not task.variables[0].is_sample:
+    if is_normal_sum(task, task.quantities[0], task.value):
+        for name in ("E", "Var"):
+            task.explainer.explain(task.ask(name))
+        blocks.append(Prose(("A linear function of jointly Normal variables is Normal, so",)))
+    elif task.variables and not task.variables[0].is_sample:
         point = task.write(task.setting.names.plain("point", "z"))
         slope = (
             "steps are the probabilities" if task.value.hull.discrete else "slope is the density"
@@ -90,6 +97,15 @@ def explain_function(task: Task) -> None:
         blocks.append(Prose(text("As a function of {}, its {}.", point, slope)))
     blocks += boxed_if_short(task.node, task.value, task.write)
     task.explainer.add(text("The distribution of {}", task.target), blocks)
+
+
+def is_normal_sum(task: Task, function: Expr, law: Law | None) -> bool:
+    """Whether a function that has this law is linear in Normal variables."""
+    symbols = {variable.symbol for variable in task.variables}
+    if law is None or law.name != "Normal" or any(v.is_sample for v in task.variables):
+        return False
+    is_linear = all(symbols.isdisjoint(function.diff(x).free_symbols) for x in symbols)
+    return is_linear and all(task.knowledge.law(v).name == "Normal" for v in task.variables)
 
 
 def by_conditioning(task: Task, event: t.Node) -> Steps:

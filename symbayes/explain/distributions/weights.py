@@ -6,6 +6,7 @@ from sympy import Add, Expr
 
 from symbayes.algebra.kernel import Kernel
 from symbayes.algebra.product import ONE, Product
+from symbayes.algebra.support import Support
 from symbayes.algebra.tidy import closed_form, reduced, simplified
 from symbayes.explain.chains import Result, Steps, reading
 from symbayes.explain.densities import kernel_of, part_density
@@ -24,6 +25,7 @@ from symbayes.notation.composing import call, extent, factors_of, product, summe
 from symbayes.notation.derivation import STANDARD, Block, Display, Prose, Table, Text, text
 from symbayes.notation.numerals import decimal, equation
 from symbayes.notation.writing import Writer
+from symbayes.special import Indicator
 
 MOST_ROWS = 12
 MOST_TERMS = 4
@@ -46,6 +48,23 @@ def figure(value: Expr, write: Writer) -> t.Node:
     return write(value) if is_short or not value.is_number else decimal(value)
 
 
+def values_of(law: Law) -> list[tuple[Law, Expr]]:
+    """Each of the few values of a discrete family, as a point with its probability; else none."""
+    x, (low, high) = law.variable, law.hull.ends
+    is_few = law.is_member and law.hull.discrete and (high - low).is_Integer
+    if not (is_few and high - low < MOST_ROWS):
+        return []
+    points = (low + step for step in range(high - low + 1))
+    density = law.parts[0].normal.formula
+    return [
+        (
+            Law.of([ONE.where(Support.point(point).conditions(x))], x, law.facts),
+            density.substitute({x: point}, law.facts).formula(),
+        )
+        for point in points
+    ]
+
+
 class Weighing:
     """The likelihood is not whole if the given statistics do not settle its constant factors.
 
@@ -60,12 +79,15 @@ class Weighing:
         kernel, constant = whole.split((self.x,))
         is_plain = needed or not statistics_in(constant.formula())
         self.is_whole = is_plain and not knowledge.values.lacking([whole.formula()])
-        self.likelihood: Product = (
-            whole.bare().where(kernel.conditions) if self.is_whole else kernel
+        powers = {base: k for base, k in constant.powers.items() if not base.has(Indicator)}
+        self.likelihood = (
+            kernel.times(Product(powers, constant.exponent)) if self.is_whole else kernel
         )
         self.prior = knowledge.declared(target, self.facts)
         parts = zip(self.prior.parts, self.prior.weights, strict=True)
-        self.rows = [self._row(Law(self.x, [part], self.facts), weight) for part, weight in parts]
+        components = [(Law(self.x, [part], self.facts), weight) for part, weight in parts]
+        self.rows = [self._row(*pair) for pair in values_of(self.prior) or components]
+        self.is_table = all(row.law.hull.is_point for row in self.rows)
 
     def _row(self, law: Law, weight: Expr) -> Row:
         integrand = law.parts[0].normal.product().times(self.likelihood)
@@ -106,7 +128,7 @@ def weighing_blocks(
 ) -> list[Block]:
     weighing, factors = Weighing(target, knowledge), Factors(setting, (target,), knowledge)
     steps = Steps(call("p", subject)).then("propto", factors.labels(), "Bayes' theorem")
-    if weighing.prior.name == "Discrete":
+    if weighing.is_table:
         blocks = _by_values(steps, weighing, factors)
     else:
         blocks = _by_components(steps, weighing, factors)

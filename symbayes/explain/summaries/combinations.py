@@ -55,7 +55,10 @@ def by_linearity(task: Task, steps: Steps, function: Expr) -> None:
         return
 
     def combined(nodes: Mapping[Expr, t.Node], dotted: bool) -> t.Node:
-        parts = (scaled(write(c), nodes.get(x, t.ONE), dotted) for x, c in terms.items())
+        parts = (
+            scaled(write(c), nodes.get(x, t.ONE), dotted and not isinstance(nodes.get(x), t.Name))
+            for x, c in terms.items()
+        )
         inside = positive_first(term for part in parts for term in terms_of(part))
         return scaled(write(constant), inside)
 
@@ -78,7 +81,11 @@ def _by_bilinearity(task: Task, steps: Steps, function: Expr) -> bool:
     steps.then("=", summed(map(scaled, scales, moments)), "the variance of a sum")
     if values := _short_answers(task, moments):
         pairs = zip(scales, values, strict=True)
-        parts = (scaled(scale, value, dotted=True) for scale, value in pairs if value != t.ZERO)
+        parts = (
+            scaled(scale, value, not isinstance(value, t.Name))
+            for scale, value in pairs
+            if value != t.ZERO
+        )
         reason = "the covariance is 0" if values[-1] == t.ZERO else "the moments"
         steps.then("=", summed(parts), reason, STANDARD)
     return True

@@ -8,7 +8,7 @@ from symbayes.algebra.tidy import simplified
 from symbayes.explain.chains import NOT_FINITE, Result, Steps
 from symbayes.explain.densities import family_density, over, part_density
 from symbayes.explain.distributions.censoring import stretches_of
-from symbayes.explain.distributions.several import by_conditioning
+from symbayes.explain.distributions.several import by_conditioning, is_normal_sum
 from symbayes.explain.distributions.squares import is_square
 from symbayes.explain.distributions.weights import weighted_means
 from symbayes.explain.explainer import Task
@@ -17,7 +17,7 @@ from symbayes.explain.summaries.moments import LONGEST_RESULT
 from symbayes.inference.variable import Variable
 from symbayes.laws.law import Law
 from symbayes.notation import tree as t
-from symbayes.notation.composing import call, difference, extent, product, summed
+from symbayes.notation.composing import call, difference, extent, given, product, summed
 from symbayes.notation.derivation import STANDARD, Block, Prose, text
 from symbayes.notation.numerals import decimal, is_rounded
 from symbayes.notation.writing import Writer
@@ -33,7 +33,7 @@ def probability(task: Task) -> list[Block]:
     if len(task.quantities) > 1 or not isinstance(event, Indicator) or not task.variables:
         return task.finish(steps)
     if len(task.variables) > 1:
-        return task.finish(by_conditioning(task, task.target))
+        return _of_several(task)
     law, event = task.derived(task.variables[0]), task.knowledge.values.bind(event)
     if law.name == "Discrete":
         return task.finish(
@@ -46,6 +46,26 @@ def probability(task: Task) -> list[Block]:
     if terms := weighted_means(law, event, task.write):
         steps.then("=", terms, "weigh the components")
     return task.finish(steps)
+
+
+def _of_several(task: Task) -> list[Block]:
+    """One Normal variable is above another where their difference is positive."""
+    match task.target:
+        case t.Relation((left, right), ("<" | "<=" | ">" | ">=" as sign,)):
+            is_bound = t.names_in(right).isdisjoint(v.name for v in task.variables)
+            gap, bound = (left, right) if is_bound else (difference(left, right), t.ZERO)
+            subject, meaning = given(gap, task.asked.conditions), task.setting.evaluator.fresh()
+            are_normal = all(task.knowledge.law(v).name == "Normal" for v in task.variables)
+            law = task.setting.try_answer(subject) if are_normal else None
+            if law and is_normal_sum(task, meaning(gap), law):
+                task.explainer.explain(subject)
+                steps = task.steps().then("=", task.ask("P", t.relate(gap, sign, bound)))
+                end = meaning(bound)
+                ends = Support(-S.Infinity, end) if "<" in sign else Support(end, S.Infinity)
+                _standardised(steps, law.only.member.parameters, ends, task.write)
+                is_number = task.value.is_number
+                return steps.finish(task.value, task.write) if is_number else steps.blocks()
+    return task.finish(by_conditioning(task, task.target))
 
 
 def _of_one_part(task: Task, law: Law, event: Expr) -> list[Block]:
@@ -115,7 +135,8 @@ def _over_stretches(
     )
     member = law.only and law.only.member
     if member and len(stretches) == 1 and is_square(member):
-        _standardised(steps, member.parameters, stretches[0], task.write)
+        if all(parameter.is_number for parameter in member.parameters):
+            _standardised(steps, member.parameters, stretches[0], task.write)
     elif member and len(stretches) == 1:
         density = part_density(law.parts[0], task.write)
         if 1 < extent(density) <= LONGEST_RESULT and not is_rounded(density):
@@ -123,15 +144,14 @@ def _over_stretches(
 
 
 def _standardised(steps: Steps, parameters: tuple[Expr, ...], ends: Support, write: Writer) -> None:
-    """`Phi((b - mean)/sd) - Phi((a - mean)/sd)`, if the parameters are numbers."""
-    if not all(parameter.is_number for parameter in parameters):
-        return
+    """`Phi((b - mean)/sd) - Phi((a - mean)/sd)`."""
     mean, variance = (compact(parameter, write) for parameter in parameters)
 
     def below(end: Expr) -> t.Node:
         if end.is_infinite:
             return t.ONE if end > 0 else t.ZERO
-        gap = write(end) if mean == t.ZERO else t.Sum((write(end), t.Neg(mean)))
+        is_worked = parameters[0].is_number and end != parameters[0]
+        gap = difference(write(end), mean) if is_worked else write(end - parameters[0])
         return call("Phi", gap if variance == t.ONE else t.Fraction(gap, call("sqrt", variance)))
 
     steps.then("=", difference(below(ends.high), below(ends.low)), "standardise", STANDARD)
