@@ -8,15 +8,8 @@ from types import MappingProxyType
 from symbayes.notation import tree as t
 from symbayes.notation.composing import holds, untinted
 from symbayes.notation.names import GREEK, name_parts
-from symbayes.notation.printer import (
-    Binding,
-    Printer,
-    is_of_a_variable,
-    leading,
-    matrix_rows,
-    shortened,
-    subscripted,
-)
+from symbayes.notation.printer import Binding, Printer, is_of_a_variable, leading, shortened
+from symbayes.notation.typeset import matrix_rows, subscripted
 
 SIGNS = {
     "+": "+", "-": "-", ",": ", ", "|": r" \mid ", "=": " = ", "!=": r" \neq ", "<": " < ",

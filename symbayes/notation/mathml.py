@@ -5,15 +5,8 @@ from html import escape
 from symbayes.notation import tree as t
 from symbayes.notation.composing import untinted
 from symbayes.notation.names import GREEK, name_parts
-from symbayes.notation.printer import (
-    Binding,
-    Printer,
-    is_of_a_variable,
-    leading,
-    matrix_rows,
-    shortened,
-    subscripted,
-)
+from symbayes.notation.printer import Binding, Printer, is_of_a_variable, leading, shortened
+from symbayes.notation.typeset import matrix_rows, subscripted
 from symbayes.notation.unicode import SIGNS
 
 _FUNCTIONS = {"digamma": "psi", "trigamma": "psi'", "information": "J"}

@@ -110,7 +110,7 @@ def _halved(side: Powers) -> list[tuple[Expr, int]]:
     return [
         (base, int(k))
         for base, k in side.items()
-        if base.is_Add and denominators(base) - {1} == {2} and k in (1, 2)
+        if base.is_Add and _denominators(base) - {1} == {2} and k in (1, 2)
         if not any(map(is_quotient, base.args)) and 2 * base not in side
     ]
 
@@ -137,10 +137,17 @@ def _is_scale(base: Expr, exponent: Expr, k: Expr) -> bool:
     return base.is_Symbol and exponent == 2 * k and not k.is_Number
 
 
-def denominators(x: Expr) -> set[int]:
+def _denominators(x: Expr) -> set[int]:
     """Those of the coefficients of a sum's terms."""
     numbers = (Mul.make_args(term)[0] for term in Add.make_args(x))
     return {number.q if number.is_Rational else 1 for number in numbers}
+
+
+def shared_denominator(x: Expr) -> int:
+    """The small whole number by which every term of a sum is divided, or 1."""
+    below = max(own := _denominators(x))
+    is_shared = min(own) > 1 and below < 10 and all(below % q == 0 for q in own)
+    return below if is_shared and not any(map(is_quotient, Add.make_args(x))) else 1
 
 
 def is_negative(x: Expr) -> bool:

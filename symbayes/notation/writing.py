@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, reduce
+from functools import cached_property
 from itertools import groupby
 from typing import Any
 
@@ -11,6 +11,7 @@ from sympy import Add, Expr, Mul, Rational, S, Symbol
 
 from symbayes import special
 from symbayes.notation import tree as t
+from symbayes.notation.arranging import over_a_line, side_by_side
 from symbayes.notation.composing import (
     call,
     difference,
@@ -21,7 +22,6 @@ from symbayes.notation.composing import (
     product,
     scaled,
     summed,
-    terms_of,
     tinted,
     written_name,
 )
@@ -31,10 +31,10 @@ from symbayes.notation.ordering import Ordering, is_subtracted, names_of
 from symbayes.notation.quotients import (
     Powers,
     Quotient,
-    denominators,
     is_negative,
     is_quotient,
     joined,
+    shared_denominator,
     shared_factor,
 )
 from symbayes.notation.samples import centred, in_means
@@ -115,7 +115,7 @@ class Writer:
     def kernel(self, powers: Mapping[Expr, Expr], exponent: Expr = S.Zero) -> t.Node:
         """Powers side by side, with negative exponents left as they are."""
         factors = [self._power(base, k) for base, k in self._ordering.factors(powers)]
-        return _side_by_side([*factors, self.exponential(exponent)])
+        return side_by_side([*factors, self.exponential(exponent)])
 
     def exponential(self, exponent: Expr) -> t.Node:
         if exponent is S.Zero:
@@ -205,7 +205,7 @@ class Writer:
     def _sum(self, x: Expr) -> t.Node:
         if is_negative(x):
             return t.Neg(self._sum(-x))
-        if (below := _shared_denominator(x)) > 1:
+        if (below := shared_denominator(x)) > 1:
             whole = Add(*(term * below for term in x.args))
             return t.Fraction(self._node(whole), self._node(S(below)))
         return self._terms(x)
@@ -257,7 +257,7 @@ class Writer:
         shared, rest = shared_factor(x)
         if shared is S.One:
             return self._terms(x) if is_negative(x) else self._node(x)
-        below = _shared_denominator(rest)
+        below = shared_denominator(rest)
         inside = self._node(rest * below)
         if is_quotient(shared) and (below > 1 or holds(inside, t.Fraction, t.Big)):
             return scaled(self._node(shared / below), inside)
@@ -275,14 +275,14 @@ class Writer:
 
     def _product(self, x: Quotient) -> t.Node:
         top, bottom = self._coefficient(x.number)
-        above, below = [top, *self._side(x.above)], _side_by_side([bottom, *self._side(x.below)])
+        above, below = [top, *self._side(x.above)], side_by_side([bottom, *self._side(x.below)])
         ratios: list[t.Node] = [t.Power(self._ratio(a, b), self(k)) for a, b, k in x.ratios]
         if x.root:
             ratios.insert(0, call("sqrt", self._under_a_root(*x.root)))
         exponential = self.exponential(x.exponent)
         if ratios or isinstance(exponential, t.Call):
-            return product([fraction(_side_by_side(above), below), *ratios, exponential])
-        return _quotient([factor for factor in (*above, exponential) if factor != t.ONE], below)
+            return product([fraction(side_by_side(above), below), *ratios, exponential])
+        return over_a_line([factor for factor in (*above, exponential) if factor != t.ONE], below)
 
     def _under_a_root(self, above: Powers, below: Powers) -> t.Node:
         """One fraction, also where a side holds a quotient itself."""
@@ -349,42 +349,3 @@ def _with_factorial(body: Expr) -> Expr:
     if isinstance(body, special.Gamma) and body.args[0].as_coeff_Add()[0] == 1:
         return special.Factorial(body.args[0] - 1)
     return body
-
-
-def _side_by_side(factors: list[t.Node]) -> t.Node:
-    """A sum sign takes in all that follows it, so it comes last."""
-    ordered = sorted(factors, key=lambda factor: isinstance(factor, t.Big))
-    return product(reduce(_with_next, ordered, []))
-
-
-def _with_next(factors: list[t.Node], following: t.Node) -> list[t.Node]:
-    """Products of powers of one base over one sample go under one sign."""
-    match factors[-1:], following:
-        case [t.Big("prod", t.Power(a, j)) as last], t.Big("prod", t.Power(b, k)) if (
-            a == b and last.values()[2:] == following.values()[2:]
-        ):
-            is_falling = isinstance(j, t.Neg) and isinstance(k, t.Neg)
-            j, k = (negated(x) if is_falling else x for x in (j, k))
-            both = summed([*terms_of(j), *terms_of(k)])
-            both = negated(both) if is_falling else both
-            return [*factors[:-1], t.Big("prod", t.Power(a, both), *last.values()[2:])]
-    return [*factors, following]
-
-
-def _quotient(above: list[t.Node], below: t.Node) -> t.Node:
-    """A binomial coefficient stands before a fraction, and a sum sign after it."""
-    if below == t.ONE or not above:
-        return fraction(_side_by_side(above), below)
-    match above:
-        case [t.Call("binomial") as first, *rest] if rest:
-            return product([first, fraction(_side_by_side(rest), below)])
-        case [*rest, t.Big() as last] if not holds(below, t.Sum, t.Big):
-            return product([fraction(_side_by_side(rest), below), last])
-    return fraction(_side_by_side(above), below)
-
-
-def _shared_denominator(x: Expr) -> int:
-    """The small whole number by which every term of a sum is divided, or 1."""
-    below = max(own := denominators(x))
-    is_shared = min(own) > 1 and below < 10 and all(below % q == 0 for q in own)
-    return below if is_shared and not any(map(is_quotient, Add.make_args(x))) else 1
