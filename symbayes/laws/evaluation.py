@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 
 LONGEST_SUM = 4
+SMALLEST_WINDOW = 0.05
 # One symbol for each name, so that equal laws have equal formulas and share their programs.
 _variable = cache(Dummy)
 
@@ -103,7 +104,7 @@ def formulas(
         discrete=hull.discrete and bool(spread),
         cdf=cdf,
         sf=sf,
-        quantile=quantile_formula(law, x) if law.only and _is_whole(law.only) else None,
+        quantile=quantile_formula(law, x) if law.only and _keeps_most(law.only) else None,
         atoms=atoms,
         typical=typical,
         breaks=tuple(p for p in breaks if not p.has(S.Infinity, S.NegativeInfinity, S.NaN)),
@@ -181,6 +182,14 @@ def _typical(law: Law) -> tuple[Expr, ...]:
 
 def _is_whole(part: Part) -> bool:
     return part.match is not None and part.match.window is None
+
+
+def _keeps_most(part: Part) -> bool:
+    """In a window far out, the levels of a family's quantiles would cancel."""
+    if part.match is None or part.match.window is None or part.match.family.cdf is None:
+        return _is_whole(part)
+    mass = window_mass(part.match, part.match.window)
+    return mass.is_number and bool(mass.evalf(3) > SMALLEST_WINDOW)
 
 
 def quantile_formula(law: Law, level: Expr) -> Expr | None:

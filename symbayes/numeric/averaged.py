@@ -20,7 +20,7 @@ MOST_SEARCHES = 20
 MOST_STEPS = 40
 # A region of highest density is looked for between the quantiles that leave out this much.
 UNSEEN, FAR = 1e-9, 1e-2
-GRID = 400
+GRID = 150
 TOLERANCE = 1e-10
 
 

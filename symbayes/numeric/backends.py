@@ -218,7 +218,15 @@ def _unless_far(tail: float) -> float:
     return tail if tail > tails.SMALLEST_TAIL else math.nan
 
 
+def _single_student_cdf(t: float, df: float) -> float:
+    if df == 1:
+        return math.atan2(1, -t) / math.pi
+    return _stdtr(df, t) if abs(t) < tails.LARGEST_T else math.nan
+
+
 def _single_student_quantile(q: float, df: float) -> float:
+    if q == 0.5:
+        return 0.0
     t = single.stdtrit(df, q)
     return t if tails.CENTRAL_T < abs(t) < tails.LARGEST_T else math.nan
 
@@ -238,9 +246,7 @@ _SINGLE_TAILS: dict[str, Callable[..., float]] = {
     "gamma_cdf": _single_gamma(single.gammainc, "gamma_cdf"),
     "gamma_sf": _single_gamma(single.gammaincc, "gamma_sf"),
     "normal_cdf": lambda x: math.erfc(-x * 0.5**0.5) / 2,
-    "student_cdf": lambda t, df: (
-        _stdtr(df, t) if df != 1 and abs(t) < tails.LARGEST_T else math.nan
-    ),
+    "student_cdf": _single_student_cdf,
 }
 
 SCALAR = Backend(

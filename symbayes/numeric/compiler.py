@@ -53,12 +53,12 @@ class Compiler:
             return not self._complemented(e) and any(map(self.is_wild, e.args))
         return isinstance(e, _WILD) or type(e) in functions.REWRITTEN or is_logged_statistic(e)
 
-    def _complemented(self, e: Basic) -> Expr | None:
-        """The wild w of 1 - w."""
-        if _is_one_plus(e):
+    def _complemented(self, e: Basic) -> tuple[Expr, Expr] | None:
+        """The number k and the wild w of k - k w."""
+        if e.is_Add and len(e.args) == 2 and e.args[0].is_Number:
             multiple, rest = e.args[1].as_coeff_Mul()
-            if multiple is S.NegativeOne and self.is_wild(rest):
-                return rest
+            if multiple == -e.args[0] and self.is_wild(rest) and not self.is_wild(multiple):
+                return e.args[0], rest
         return None
 
     def _linear(self, e: Expr) -> Linear:
@@ -98,11 +98,10 @@ class Compiler:
 
     def _sum(self, e: Add) -> Linear:
         code = self.code
-        if (wild := self._complemented(e)) is not None:
-            power = self.logged(wild)
-            if not power.sign:
-                slack = code.scaled(power.error, code.let(f"exp({power.value})"))
-                return Linear(code.let(f"-expm1({power.value})"), 1, slack)
+        if (found := self._complemented(e)) and not (power := self._near_one(found[1])).sign:
+            slack = code.scaled(power.error, code.let(f"exp({power.value})"))
+            rest = Linear(code.let(f"-expm1({power.value})"), 1, slack)
+            return rest if found[0] is S.One else code.multiply(self.linear(found[0]), rest)
         first, *others = self._in_order(e)
         total, same_sign = self.linear(first), is_evidently_positive(e)
         for term in others:
@@ -111,14 +110,21 @@ class Compiler:
             total = code.add(total, part, "-" if is_negated else "+", same_sign)
         return total
 
+    def _near_one(self, e: Expr) -> Logged:
+        """A logarithm that keeps its digits where it nears 0."""
+        if (e.is_Pow or isinstance(e, special.Power)) and _is_one_plus(e.args[0]):
+            return self.code.log_power(self.logged_positive(e.args[0]), self.linear(e.args[1]))
+        return self.logged(e)
+
     def _product(self, e: Mul) -> Linear:
         code, result = self.code, None
+        rounding = 0 if len(e.args) == 2 and _is_power_of_two(e.args[0]) else 1
         for factor in self._in_order(e):
             if result and factor.is_Pow and factor.exp is S.NegativeOne:
                 result = code.divide(result, self.linear(factor.base))
             else:
                 part = self.linear(factor)
-                result = code.multiply(result, part) if result else part
+                result = code.multiply(result, part, rounding) if result else part
         assert result
         return result
 
@@ -296,6 +302,10 @@ def is_logged_statistic(e: Basic) -> bool:
 def _is_one_plus(e: Basic) -> bool:
     """Whether it has the form 1 + t."""
     return e.is_Add and len(e.args) == 2 and e.args[0] is S.One
+
+
+def _is_power_of_two(e: Expr) -> bool:
+    return e.is_Rational and (size := abs(e.p) * e.q) & (size - 1) == 0
 
 
 def _is_plain_power(exponent: Expr) -> bool:

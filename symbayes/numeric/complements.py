@@ -38,11 +38,12 @@ def _complement(e: Add) -> Expr | None:
         return None
     if len(factors) == 1 and type(factors[0]) in _OPPOSITES:
         return _OPPOSITES[type(factors[0])](*factors[0].args)
-    for factor in factors:  # 1 - a/(a + b) is b/(a + b)
+    for factor in factors:  # 1 - a/(a + b) is b/(a + b), or 1/(1 + a/b) for a logarithm's sake
         if factor.is_Pow and factor.exp is S.NegativeOne and factor.base.is_Add:
             share = Mul(*(other for other in factors if other is not factor))
             if share in factor.base.args:
-                return (factor.base - share) * factor
+                rest = factor.base - share
+                return rest * factor if rest.free_symbols else 1 / (1 + share / rest)
     return None
 
 

@@ -111,14 +111,15 @@ def _quantile(name: str, code: Code, q: Linear, *shapes: Linear) -> Linear:
     value = code.let(_call(name, q, *shapes))
     error = code.absolute_error(q)
     point = error and code.let(f"{error} / low({q.value} * (1 - {q.value}))")
-    inputs = code.total(point, *map(code.relative_error, shapes))
+    inputs = code.total(*map(code.relative_error, shapes))
     if name.startswith(("normal", "student")):
-        spread = _in_double(code, code.total(inputs, 6))
+        spread = _in_double(code, code.total(point, inputs, 6))
         spread = code.let(f"100 * {spread}") if shapes else spread
         return Linear(value, spread, error and _in_double(code, code.let(f"4 * {error}")))
     # SciPy gives the smallest float for a quantile that underflows.
     relative, absolute = code.let(f"1000 * {code.total(inputs, 10)}"), _in_double(code, 1e-291)
-    return Linear(value, _in_double(code, relative), absolute)
+    slopes = [point and code.let(f"2 * {point} * (1 + 1 / low({a.value}))") for a in shapes]
+    return Linear(value, _in_double(code, code.total(relative, *slopes)), absolute)
 
 
 def as_relations(condition: Basic) -> Basic:

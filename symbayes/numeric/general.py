@@ -1,5 +1,6 @@
 """The methods of a law that need no formula but its density and its atoms."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
@@ -135,6 +136,24 @@ class General:
         if self.has_density:
             ends += [self.integrand.low, self.integrand.high]
         return min(ends), max(ends)
+
+    @cached_property
+    def _steps(self) -> tuple[list[float], list[float], list[float]]:
+        """The whole numbers that hold the mass, and the tails before each and after the last."""
+        table = self.table
+        parts = (table.starts, np.exp(table.below), np.exp(table.above))
+        points, below, above = (part.tolist() if table.is_listed else [] for part in parts)
+        return points, below, above
+
+    def look_up(self, name: str, x: float) -> float | None:
+        """One tail or quantile in the body of a law of counts, without the cost of arrays."""
+        if name == "ppf" and 1e-3 < x < 1 - 1e-3 and (points := self._steps[0]):
+            reached = x - STEP_TOLERANCE * min(x, 1 - x) - 1e-15
+            return points[bisect_left(self._steps[1], reached) - 1]
+        if name in ("cdf", "sf") and self.ends[0] <= x < self.ends[1] and self._steps[0]:
+            tail = self._steps[1 + (name == "sf")][bisect_right(self._steps[0], x)]
+            return tail if 1e-12 < tail < 1 else None
+        return None
 
     def logcdf(self, x: Array) -> Array:
         return self._log_tail(x, upper=False)

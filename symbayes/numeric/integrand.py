@@ -196,11 +196,13 @@ class Integrand:
 
     @cached_property
     def _is_smooth(self) -> bool:
-        return not (self.discrete or self.marks.has_data_kinks or self.marks.oscillates)
+        """Of a series, whether its terms lie on a smooth curve."""
+        has_steps = self.discrete and (self.marks.is_sharp or self.body.has(sympy.floor))
+        return not (has_steps or self.marks.has_data_kinks or self.marks.oscillates)
 
     @cached_property
     def is_interpolated(self) -> bool:
-        return self._is_smooth and self.cost >= WORTH_INTERPOLATING
+        return self._is_smooth and not self.discrete and self.cost >= WORTH_INTERPOLATING
 
     def accurately(self, anchor: Array, offset: Array) -> tuple[Array, Array]:
         """Values that are costly, as those of the precise tier are, come from polynomials."""

@@ -126,11 +126,8 @@ class NumericLaw:
         level = _level(level)
         if self._arrays or type(level) is not float:
             raise ModelError("hpd needs single numbers for the level and the parameters.")
-        f = self.formulas
-        if f.quantile is not None and not (f.discrete or f.atoms or f.breaks):
-            piece = regions.shortest_interval(self.logpdf, self.ppf, level)
-            if piece:
-                return [piece]
+        if level < 1 and self._is_one_hill():
+            return [regions.shortest_interval(self.logpdf, self.ppf, level)]
         return regions.highest_density(self._general, level)
 
     def modes(self) -> list[float]:
@@ -138,6 +135,28 @@ class NumericLaw:
         if self._arrays:
             raise ModelError("modes needs single numbers for the parameters.")
         return regions.modes(self._general)
+
+    def _is_one_hill(self) -> bool:
+        """A few digits tell, so the first tier has the last word wherever it gives those."""
+        f = self.formulas
+        if f.quantile is None or f.discrete or f.atoms or f.breaks:
+            return False
+        ppf, logpdf = self._first_tier
+
+        def height(q: float) -> float:
+            try:
+                x, doubt = ppf(q)
+                value, more = logpdf(x)
+            except GIVES_UP:
+                doubt = more = math.nan
+            return value if doubt + more < 1e-5 else self.logpdf(self.ppf(q))
+
+        return regions.is_one_hill(height)
+
+    @cached_property
+    def _first_tier(self) -> list[Callable[..., Any]]:
+        programs = (self._compiled.program(name, ()) for name in ("ppf", "logpdf"))
+        return [found.bind(SCALAR, self._fixed) for found in programs if found]
 
     @property
     def _is_discrete(self) -> bool:
@@ -219,7 +238,15 @@ class NumericLaw:
                     result[chosen] = getattr(member, name)(x.flat[chosen])
             return result.reshape(x.shape)
 
-        return self._broadcasting(for_arrays, name)
+        broadcast = self._broadcasting(for_arrays, name)
+        if self._arrays or self.formulas.atoms or not self.formulas.discrete:
+            return broadcast
+
+        def method(x: Any) -> Any:
+            found = self._general.look_up(name, x) if isinstance(x, (float, int)) else None
+            return broadcast(x) if found is None else found
+
+        return method
 
     def _broadcasting(self, function: Callable[[Array], Array], name: str) -> Method:
         label = "The probability" if name == "ppf" else str(self.formulas.variable)

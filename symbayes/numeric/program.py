@@ -13,6 +13,7 @@ from symbayes.numeric.code import Code, Error
 from symbayes.numeric.compiler import Compiler
 from symbayes.numeric.complements import without_complements
 from symbayes.numeric.functions import LINEAR
+from symbayes.special.tails import Quantile
 
 Form = Literal["value", "linear", "logged", "truth"]
 """What a program returns for each expression:
@@ -122,5 +123,9 @@ def _value(compiler: Compiler, e: Expr) -> tuple[str, Error]:
         return code.exp(logged).value, code.let(f"visible({logged.value}, {logged.error})")
     x = compiler.linear(e)
     # An error that is itself near the smallest float does not count, and an overflow always does.
-    absolute = x.absolute and code.let(f"{x.absolute} / (low({x.value}) + 1e-305)")
+    floor = "1e-305"
+    if e.is_Add and e.has(Quantile):  # nearer to 0, the rounding of its level already shows
+        location = compiler.linear(sympy.Add(*(term for term in e.args if not term.has(Quantile))))
+        floor = code.let(f"1e-3 * low({location.value}) + 1e-305")
+    absolute = x.absolute and code.let(f"{x.absolute} / (low({x.value}) + {floor})")
     return x.value, code.total(x.relative, absolute, code.let(f"0 * {code.magnitude(x.value)}"))

@@ -1,6 +1,8 @@
 """Regions of highest density, and modes."""
 
+import math
 from collections.abc import Callable
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -20,30 +22,40 @@ Piece = tuple[float, float]
 TIE = 1e-9
 FEW_EDGES = 6
 _CHECKS = [1e-9, 1e-4, 0.01, *(k / 12 for k in range(1, 12)), 0.99, 1 - 1e-4, 1 - 1e-9]
+_ODDS = (0.0, 0.5, 3.0, 10.0, 27.0)
+
+
+def is_one_hill(height: Callable[[float], float]) -> bool:
+    """Whether a log-density, as a function of the level, rises and then falls, or is flat."""
+    heights = list(map(height, _CHECKS))
+    top = heights.index(max(heights))
+    rises, falls = heights[: top + 1], heights[top:][::-1]
+    is_flat = min(heights) == heights[top]
+    return is_flat or all(a < b for side in (rises, falls) for a, b in pairwise(side))
 
 
 def shortest_interval(
     logpdf: Callable[[float], float], ppf: Callable[[float], float], level: float
-) -> Piece | None:
-    """The region of a law that has a quantile function, if its density rises and then falls."""
-    if level == 1:
-        return ppf(0.0), ppf(1.0)
-    heights = [logpdf(ppf(q)) for q in _CHECKS]
-    top = heights.index(max(heights))
-    rises, falls = heights[: top + 1], heights[top:][::-1]
-    if not all(a < b for side in (rises, falls) for a, b in pairwise(side)):
-        return None
+) -> Piece:
+    """The region of one hill. In the log-odds of its two tails, the imbalance is near a line."""
+    rest = 1 - level
 
-    def imbalance(left_out: float) -> float:
-        return logpdf(ppf(left_out)) - logpdf(ppf(left_out + level))
+    def ends(odds: float) -> Piece:
+        below = rest / (1 + math.exp(-odds))
+        return ppf(below), ppf(min(below + level, 1 - 2e-16))
 
-    least, most = (1 - level) * 1e-12, (1 - level) * (1 - 1e-12) - 2e-16
-    if imbalance(least) >= 0:
-        return ppf(0.0), ppf(level)
-    if imbalance(most) <= 0:
-        return ppf(1 - level), ppf(1.0)
-    left_out = crossing(imbalance, least, most, 1e-12)
-    return ppf(left_out), ppf(left_out + level)
+    @cache
+    def imbalance(odds: float) -> float:
+        low, high = ends(odds)
+        return logpdf(low) - logpdf(high)
+
+    if abs(imbalance(0.0)) < 1e-12:
+        return ends(0.0)
+    way = -math.copysign(1, imbalance(0.0))
+    for near, far in pairwise(_ODDS):
+        if way * imbalance(way * far) > 0:
+            return ends(crossing(imbalance, way * near, way * far, absolute=1e-11))
+    return (ppf(0.0), ppf(level)) if way < 0 else (ppf(rest), ppf(1.0))
 
 
 class _Shape:

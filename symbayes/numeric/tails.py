@@ -142,6 +142,8 @@ def gamma_sf(x: Array, a: Array) -> Array:
 
 
 def student_cdf(t: Array, df: Array) -> Array:
+    if np.all(df == 1):
+        return np.arctan2(df, -t) / np.pi
     tail = special.stdtr(df, t)
     if np.any(df == 1):
         tail = np.where(df == 1, np.arctan2(1, -t) / np.pi, tail)
