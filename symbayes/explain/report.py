@@ -16,7 +16,8 @@ from symbayes.explain.setting import Setting
 from symbayes.inference.questions import Evaluator
 from symbayes.notation import tree as t
 from symbayes.notation.composing import call, given, written_name
-from symbayes.notation.derivation import ESSENTIAL, STANDARD, Prose, Section, Text, text
+from symbayes.notation.derivation import ESSENTIAL, STANDARD, Prose, Section, Text, mapped, text
+from symbayes.notation.printer import LONGEST_LIST
 from symbayes.notation.writing import Writer
 
 Report = tuple[Text, tuple[Section, ...]]
@@ -146,4 +147,14 @@ def _opened(setting: Setting) -> Explainer:
 
 def _report(explainer: Explainer) -> Report:
     title = model_name(explainer.setting) or "A Bayesian derivation"
-    return (title,), with_glossary(explainer.sections)
+    sections = explainer.sections
+    if len(explainer.setting.network.data) > LONGEST_LIST:
+        sections = [mapped(section, _with_dots) for section in sections]
+    return (title,), with_glossary(sections)
+
+
+def _with_dots(node: t.Node) -> t.Node:
+    """`y_1, y_2, ..., y_30`, for the conditions that every line would repeat."""
+    if isinstance(node, t.Given) and len(node.conditions) > LONGEST_LIST:
+        return t.Given(node.targets, (*node.conditions[:2], t.Dots(), node.conditions[-1]))
+    return node.map(_with_dots)

@@ -74,14 +74,18 @@ class Shape:
         shift = logs[np.isfinite(logs)].max(initial=-1e300)
         return lambda x: usual_height * np.exp(np.minimum(self.heights(x) - shift, 50))
 
-    def landmarks(self, window: Range) -> Any:
-        """Places that find every peak, however narrow."""
+    @cached_property
+    def _quantiles(self) -> list[float]:
+        """Some of each component."""
         levels = np.array([0.002, 0.05, 0.25, 0.5, 0.75, 0.95, 0.998])
         laws = [self.distribution] if self.law.is_proper else []
         if laws and self.distribution.name == "Mixture":
             laws = self.distribution.params[1]
-        found = (x for law in laws for x in law.numeric().ppf(levels))
-        places = np.array([*np.linspace(*window, 17), *found, *self.ends])
+        return [x for law in laws for x in law.numeric().ppf(levels)]
+
+    def landmarks(self, window: Range) -> Any:
+        """Places that find every peak, however narrow."""
+        places = np.array([*np.linspace(*window, 17), *self._quantiles, *self.ends])
         return np.unique(places[(window[0] <= places) & (places <= window[1])])
 
     def peak(self, window: Range) -> float:

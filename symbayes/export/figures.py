@@ -20,7 +20,9 @@ from symbayes.errors import ModelError
 from symbayes.export import plotting
 from symbayes.export.charts import PALETTE, Chart, Series
 from symbayes.export.document import symbols_of
+from symbayes.export.restyling import restyled_chart
 from symbayes.export.style import Style
+from symbayes.export.subjects import suited, unknowns_of
 from symbayes.export.terminal import words
 from symbayes.notation import tree as t
 from symbayes.notation.derivation import Text
@@ -45,7 +47,8 @@ def plot_model(model: Model, *questions: str, ax: Any = None, **options: Any) ->
     unknown = options.keys() - {"priors", "sizes", "draws", "seed"}
     if unknown:
         raise ModelError(f"plot takes priors, sizes, draws and seed, not {min(unknown)}.")
-    return _drawn(plotting.charts(model, *questions, **options), ax)
+    charts, style = plotting.charts(model, *questions, **options), suited(Style(), model)
+    return _drawn([restyled_chart(chart, style, unknowns_of(model)) for chart in charts], ax)
 
 
 def plot_distribution(distribution: Distribution, ax: Any = None, **options: Any) -> Any:

@@ -1,7 +1,6 @@
 """Rewrites a derivation in the user's notation. Every formula keeps its value."""
 
 from collections.abc import Callable, Collection
-from functools import partial
 from itertools import filterfalse
 
 from symbayes.errors import ModelError, SymbayesError
@@ -9,7 +8,15 @@ from symbayes.export.charts import Chart
 from symbayes.export.style import Style
 from symbayes.notation import tree as t
 from symbayes.notation.composing import HALF, factors_of, fraction, product, terms_of, untinted
-from symbayes.notation.derivation import Block, Chain, Display, Prose, Section, Table, Text
+from symbayes.notation.derivation import (
+    Block,
+    Chain,
+    Prose,
+    Section,
+    Text,
+    mapped,
+    mapped_text,
+)
 from symbayes.notation.meaning import Meaning
 from symbayes.notation.numerals import decimal
 from symbayes.notation.writing import Writer
@@ -27,11 +34,11 @@ def restyled(
         sections = tuple(
             s._replace(blocks=tuple(filterfalse(_names_beta, s.blocks))) for s in sections
         )
-    changed = [_without_repeats(_mapped(section, notation)) for section in sections]
+    changed = [_without_repeats(mapped(section, notation)) for section in sections]
     if changed and notation.conventions:
         stated = tuple(x for words in notation.conventions.values() for x in (" ", *words))[1:]
         if style.normal == "precision":
-            changed[0] = _mapped(changed[0], _with_precision_named)
+            changed[0] = mapped(changed[0], _with_precision_named)
         blocks = (_without_notes(block, notation.conventions) for block in changed[0].blocks)
         changed[0] = changed[0]._replace(blocks=(Prose(stated), *blocks))
     return tuple(changed)
@@ -60,34 +67,11 @@ def _without_notes(block: Block, families: Collection[str]) -> Block:
 def restyled_chart(chart: Chart, style: Style, unknowns: Collection[str] = ()) -> Chart:
     notation = Notation(style, unknowns)
     return chart._replace(
-        title=_words(chart.title, notation),
-        y_label=_words(chart.y_label, notation),
-        series=tuple(s._replace(label=_words(s.label, notation)) for s in chart.series),
+        title=mapped_text(chart.title, notation),
+        y_label=mapped_text(chart.y_label, notation),
+        series=tuple(s._replace(label=mapped_text(s.label, notation)) for s in chart.series),
         subject=chart.subject and notation(chart.subject),
     )
-
-
-def _words(parts: Text, change: Callable[[t.Node], t.Node]) -> Text:
-    return tuple(part if isinstance(part, str) else change(part) for part in parts)
-
-
-def _mapped(section: Section, change: Callable[[t.Node], t.Node]) -> Section:
-    words = partial(_words, change=change)
-
-    def block(old: Block) -> Block:
-        match old:
-            case Prose(parts):
-                return old._replace(text=words(parts))
-            case Chain(left, steps):
-                new = (s._replace(formula=change(s.formula), reason=words(s.reason)) for s in steps)
-                return old._replace(left=change(left), steps=tuple(new))
-            case Display(formula, _, where):
-                return old._replace(formula=change(formula), where=tuple(map(change, where)))
-            case Table(header, rows):
-                cells = tuple(tuple(map(words, row)) for row in rows)
-                return old._replace(header=tuple(map(words, header)), rows=cells)
-
-    return Section(words(section.title), tuple(map(block, section.blocks)))
 
 
 def _without_repeats(section: Section) -> Section:

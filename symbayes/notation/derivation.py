@@ -1,6 +1,7 @@
 """A derivation as data. Formats only lay it out."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from symbayes.notation.tree import Node
@@ -79,6 +80,30 @@ def listed(parts: Iterable[Node | str]) -> Text:
     items = list(parts)
     joints = [", "] * (len(items) - 2) + [" and "] * (len(items) > 1)
     return (*(x for pair in zip(items, joints, strict=False) for x in pair), *items[-1:])
+
+
+def mapped_text(parts: Text, change: Callable[[Node], Node]) -> Text:
+    return tuple(part if isinstance(part, str) else change(part) for part in parts)
+
+
+def mapped(section: Section, change: Callable[[Node], Node]) -> Section:
+    """The section with each of its formulas changed."""
+    words = partial(mapped_text, change=change)
+
+    def block(old: Block) -> Block:
+        match old:
+            case Prose(parts):
+                return old._replace(text=words(parts))
+            case Chain(left, steps):
+                new = (s._replace(formula=change(s.formula), reason=words(s.reason)) for s in steps)
+                return old._replace(left=change(left), steps=tuple(new))
+            case Display(formula, _, where):
+                return old._replace(formula=change(formula), where=tuple(map(change, where)))
+            case Table(header, rows):
+                cells = tuple(tuple(map(words, row)) for row in rows)
+                return old._replace(header=tuple(map(words, header)), rows=cells)
+
+    return Section(words(section.title), tuple(map(block, section.blocks)))
 
 
 def at_detail(sections: Iterable[Section], level: int) -> tuple[Section, ...]:

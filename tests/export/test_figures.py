@@ -168,3 +168,16 @@ def test_an_image_is_the_same_on_every_run(kind, start):
 def test_what_cannot_be_drawn_is_refused(model, questions, options, message):
     with pytest.raises(sb.ModelError, match=message):
         model.plot(*questions, **options)
+
+
+def test_one_unknown_above_another_is_shaded_on_their_difference():
+    ax = sb.model("a ~ N(1, 4); b ~ N(3, 5)").plot("P(a > b)")
+    assert ax.get_xlabel() == "a − b"
+    assert min(x for x, y in ax.collections[0].get_paths()[0].vertices if y > 0) >= 0
+
+
+def test_a_hierarchy_is_drawn_by_what_its_groups_share_or_else_by_its_groups():
+    data = "y[j] ~ Poisson(r[j]); y = [1, 4]"
+    assert sb.model(f"b ~ Gamma(1, 1); r[j] ~ Gamma(2, b); {data}").plot().get_xlabel() == "b"
+    axes = sb.model(f"r[j] ~ Gamma(2, 1); {data}").plot()
+    assert [ax.get_xlabel() for ax in axes] == ["r₁", "r₂"]

@@ -7,6 +7,7 @@ from symbayes.explain.distributions.conclusions import LONGEST_STATEMENT
 from symbayes.explain.distributions.evidence import Evidence
 from symbayes.explain.distributions.groups import integrate_out_groups
 from symbayes.explain.distributions.several import joint_of
+from symbayes.explain.distributions.weights import MOST_TERMS, figure
 from symbayes.explain.explainer import Task
 from symbayes.explain.laws import is_legible, is_named, joint_subject, spoken
 from symbayes.inference.conditioning import Knowledge
@@ -14,7 +15,7 @@ from symbayes.inference.variable import Variable
 from symbayes.laws.law import Law
 from symbayes.notation import tree as t
 from symbayes.notation.composing import call, product, written_name
-from symbayes.notation.derivation import Block, listed, text
+from symbayes.notation.derivation import STANDARD, Block, listed, text
 
 
 def explain_density(task: Task) -> None:
@@ -22,7 +23,8 @@ def explain_density(task: Task) -> None:
     names = [x.operands[0] if isinstance(x, t.Relation) else x for x in task.asked.targets]
     data = [variable for variable in network.data if written_name(variable.name) in names]
     if len(data) == len(names) and not task.asked.conditions:
-        task.explainer.add("The evidence", with_result_boxed(_evidence(task, data)))
+        part = text(" from {}", listed(names)) if len(data) < len(network.data) else ()
+        task.explainer.add(("The evidence", *part), with_result_boxed(_evidence(task, data)))
     elif len(data) == len(names) and set(network.ancestry(data)) <= {*data, *task.knowledge.seen}:
         task.explainer.add("The likelihood", with_result_boxed(_likelihood(task, data)))
     else:
@@ -36,6 +38,8 @@ def _evidence(task: Task, data: list[Variable]) -> list[Block]:
     knowledge = setting.evaluator.knowledge(targets)
     if not unknowns:
         return _of_separate_groups(task, data, knowledge)
+    if len(data) > 1 and _are_unrelated(task, data):
+        return _of_unrelated_data(task)
     if len(unknowns) > 1 or setting.has_values(knowledge) or not unknowns[0].law.is_proper:
         setting.answer(task.node)  # there may be none, and then there are no steps
     integrate_out_groups(task, knowledge.latent(unknowns[:1]), knowledge)
@@ -43,6 +47,23 @@ def _evidence(task: Task, data: list[Variable]) -> list[Block]:
     return Evidence(setting, task.node, joint.unknowns if joint else unknowns, knowledge).blocks(
         joint
     )
+
+
+def _are_unrelated(task: Task, data: list[Variable]) -> bool:
+    ancestors = [x for variable in data for x in task.setting.network.ancestry([variable])]
+    return len(set(ancestors)) == len(ancestors)
+
+
+def _of_unrelated_data(task: Task) -> list[Block]:
+    """Each has an evidence of its own, of which the first few are worked out."""
+    value, parts = Result.of(task.value).value, [call("p", x) for x in task.asked.targets]
+    for part in parts[:MOST_TERMS]:
+        task.explainer.explain(part)
+    steps = task.steps().then("=", product(parts), "they share no unknown")
+    if not value.is_number:
+        return steps.blocks()
+    figures = (figure(task.setting.answer(part), task.write) for part in parts)
+    return task.finish(steps.then("=", product(figures, dotted=True), detail=STANDARD))
 
 
 def _of_separate_groups(task: Task, data: list[Variable], knowledge: Knowledge) -> list[Block]:
