@@ -75,6 +75,12 @@ def _other_senses(
         yield constant, "It holds, up to the constant that it names."
     if claim.sign == "propto" and _is_logarithm(record.head_of(case)):
         yield record.claim(case, sign="offset"), "It holds, up to an added constant."
+    if isinstance(head := record.head_of(case), t.Call) and head.name == "lim":
+        left, right = (
+            side.changed(lambda x: t.Call("lim", (head.arguments[0], x)))
+            for side in (claim.left, claim.right)
+        )
+        yield replace(claim, left=left, right=right), "It holds in the limit."
     if is_about_equations(case, record):
         yield on_solutions(record, claim), "It holds for the solutions of the equation."
     if claim.sign == "approx" and usual.sides and "n" in f.free_names(usual.sides.left):

@@ -98,8 +98,13 @@ def derivative(resolver: Resolver, node: t.Derivative, bound: Bound) -> t.Node:
 
 def integral(resolver: Resolver, node: t.Big, bound: Bound) -> t.Node:
     variable = node.variable or resolver.probability.unknown_in(node.body)
-    inner = bound | f.free_names(variable)
     resolver.is_smooth = True
+    if isinstance(variable, t.Index) and (item := resolver.probability.network.mention(variable)):
+        body = replaced(resolver(node.body, bound), resolver(variable, bound), item.written)
+        return integral(
+            resolver, t.Big("int", f.Plain(body), item.written, *node.values()[3:]), bound
+        )
+    inner = bound | f.free_names(variable)
     found = resolver.knowledge.definitions.get(min(f.free_names(variable), default=""))
     if found and not found.is_value and f.asks(node.body):
         resolver.doubts.append("I do not follow this change of variable.")

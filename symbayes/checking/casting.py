@@ -149,4 +149,4 @@ class Cast:
         return self.network.parameter_domains.get(name) or self.symbols.likely_domain(name)
 
     def _names_behind(self, variable: Variable | None) -> set[str]:
-        return self.knowledge.reach([variable.statement]) if variable else set()
+        return self.knowledge.behind(variable) if variable else set()

@@ -124,8 +124,10 @@ def conditions_on_data(
             return True
         if f.looks_unknown(name) or (not variable and name.split("_")[0] in f.CONSTANT_LETTERS):
             continue
+        is_data = variable and knowledge.parents(variable) and not is_unknown(name, knowledge)
+        is_known = any(name_parts(x).stem in knowledge.variables for x in about)
         if all(map(f.looks_unknown, about)) or (
-            variable and knowledge.parents(variable) and not is_unknown(name, knowledge)
+            is_data and (is_known or name not in f.CONSTANT_LETTERS)
         ):
             return True
     return False

@@ -198,6 +198,8 @@ def _judged(claim: Claim, trial: Trial) -> Trial:
     trial = trial._replace(sides=sides)
     for points in _points(claim, trial, nodes):
         comparison = compare(sides, points)
+        if 0 < comparison.differs.sum() <= comparison.is_usable.sum() - _ENOUGH and has_integral:
+            comparison = compare(sides, points, is_thorough=True)
         is_empty = (comparison.left.factor == 0) & (comparison.right.factor == 0)
         needed = min(_ENOUGH, points.count)
         if comparison.differs.sum() >= 2 or (comparison.is_usable & ~is_empty).sum() >= needed:
@@ -266,7 +268,8 @@ def by_probability_alone(claim: Claim) -> Trial | None:
     declared = claim.setting.knowledge.variables  # the others may be constants
     random = (t.Name(x) for x in sorted(names) if x.removesuffix("_squared") in declared)
     context = [t.Call("p", (x,)) for x in random]
-    general = replace(claim, setting=setting, context=context, conditions=())
+    variables = [x | {f"{name}_squared" for name in x} for x in claim.variables]
+    general = replace(claim, setting=setting, variables=variables, context=context, conditions=())
     trial = attempt(general, left, right, Choices({}))
     return trial if trial.holds else None
 

@@ -127,10 +127,16 @@ def _law_again(
     case: Case, given: tuple[t.Node, ...], old: Variable, new: Variable, record: Record
 ) -> Ruling:
     """A second law for a variable: its marginal, its posterior, the same again, or a new model."""
-    knowledge, targets = record.knowledge, (new.written,)
+    knowledge, (target, *more) = record.knowledge, subject_of_law(case)[0]
+    is_item = isinstance(target, t.Index) and isinstance(target.indices[0], t.Name) and not more
+    targets = (target if is_item else new.written,)
     used, parents = knowledge.reach([case.right]), knowledge.parents(old)
-    if parents and not parents & used and not given:
-        marginal = as_density(case, targets, ())
+    if (
+        parents
+        and not parents & knowledge.reach([case.right, *given])
+        and ({*names_of(given)} <= knowledge.variables.keys())
+    ):
+        marginal = as_density(case, targets, given)
         ruling = rule(marginal, record, law_claim(marginal, record))
         is_meant = prose.says_marginal(case.line) and not f.looks_unknown(old.name)
         if ruling.verdict in ("right", "carried") or is_meant or old.is_fixed:
@@ -204,7 +210,8 @@ def rule_on_density(case: Case, record: Record) -> Ruling | None:
         knowledge.parents(old) - {x.name for x in variables},
         f.sides_of_bar(record.head_of(case))[1],
     )
-    is_marginal = parents and not given and not parents & knowledge.reach([case.right])
+    is_marginal = parents and not parents & knowledge.reach([case.right, *given])
+    is_marginal = is_marginal and all(x in knowledge.variables for x in names_of(given))
     claim = record.claim(case)
     if (
         old.is_fixed
@@ -263,7 +270,7 @@ def _stated_by_formula(case: Case, record: Record) -> list[Variable]:
     ):
         return []
     first, *rest = (replace(x, is_kernel=is_kernel and law is None) for x in variables)
-    if all(f.looks_unknown(x.name) for x in variables):
+    if all(f.looks_unknown(x.name) or (rest and x.name in f.CONSTANT_LETTERS) for x in variables):
         return (
             [first, *(replace(x, formula=t.ONE, is_kernel=True) for x in rest)]
             if not (law and rest)

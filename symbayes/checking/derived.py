@@ -44,9 +44,11 @@ def rule_on_derived_law(case: Case, record: Record) -> Ruling | None:
     senses = [given] if is_posterior else [given + tuple(map(t.Name, seen)), given]
     cases = [as_density(case, (target,), x) for x in dict.fromkeys(senses)]
     about = [frozenset(keys_of((inner,)))]
-    claims = [replace(record.claim(x, sign="="), variables=about) for x in cases]
-    at = next((at for at in range(1, len(cases)) if record.find(claims[at]).holding), 0)
-    return rule(cases[at], record, claims[at])
+    claims = [replace(record.claim(x, sign="propto"), variables=about) for x in cases]
+    for claimed, claim in zip(cases, claims, strict=True):
+        if record.find(claim).holding:  # the law may yet reach further than the function does
+            return rule(claimed, record, replace(claim, sign="="))
+    return rule(cases[0], record, claims[0])
 
 
 def _taken_as_given(
@@ -87,7 +89,7 @@ def _of_total(
     """
     knowledge, law, variable = record.knowledge, case.right, record.knowledge.variables[sample]
     assert isinstance(law, t.Law)
-    names = sorted(filter(f.looks_unknown, knowledge.reach([variable.statement]) - {"pi"}))
+    names = sorted(filter(f.looks_unknown, knowledge.behind(variable) - {"pi"}))
     likelihood = as_density(case, (t.Name(sample),), given)
     density = Side.of(t.Call(law.name, (t.Given((total,), law.arguments),)))
     claim = replace(record.claim(likelihood, sign="propto"), right=density)

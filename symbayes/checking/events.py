@@ -119,6 +119,8 @@ class Table:
 
     def value(self, question: t.Node) -> t.Node:
         """A number, where the stated probabilities settle it."""
+        if None in _names(f.flat(question)) or not _names_in(question) <= self.happens.keys():
+            raise UndecidedError("It mixes the chances of events with other questions.")
         top, bottom = (x(question) @ self.chances for x in (self._both, self._given))
         if np.abs(bottom).max() < 1e-12:
             raise UndecidedError("It is given an event that cannot happen.")

@@ -196,6 +196,8 @@ class Judge:
         subject = subject_of(head, record.knowledge)
         if not isinstance(subject, t.Call) or not f.is_question(subject) or f.asks(right):
             return
+        if ruling.verdict == "right" and chain.previous.tree:
+            record.simplify(chain.previous.tree, right)
         is_value = is_rounded or (ruling.verdict == "given" and not f.free_names(right))
         is_unchecked = ruling.verdict == "undecided" or not chain.is_verified or is_value
         law = stating.law_in(right, f.sides_of_bar(subject)[0][0]) if subject.name == "p" else None

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple, Self
 
-from symbayes.checking.formulas import Domain, looks_unknown, parts
+from symbayes.checking.formulas import Domain, bare_names, looks_unknown, parts
 from symbayes.checking.laws import find_family
 from symbayes.notation import tree as t
 
@@ -157,7 +157,11 @@ class Knowledge:
         return replace(self, results=others if result is None else (*others, result))
 
     def parents(self, variable: Variable) -> set[str]:
-        return self.reach([variable.statement]) & self.variables.keys() - {variable.name}
+        return self.behind(variable) & self.variables.keys() - {variable.name}
+
+    def behind(self, variable: Variable) -> set[str]:
+        """The symbols of its law. Jeffreys' prior has none of the data that it averages over."""
+        return bare_names(self.unfolded([variable.statement]))
 
     def children(self, name: str) -> list[Variable]:
         others = (x for x in self.variables.values() if x.name != name)

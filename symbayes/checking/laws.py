@@ -56,6 +56,8 @@ _OTHER_NAMES = {
     "st": "t",
     "no": "N",
     "norm": "N",
+    "pa": "Pareto",
+    "binary": "Bernoulli",
     "nbinom": "NB",
     "chisq": "Chi2",
 }
@@ -117,8 +119,8 @@ def is_law(node: t.Node) -> bool:
 
 
 def law_called(name: str, arguments: tuple[t.Node, ...]) -> t.Node:
-    """The law in a function such as `Beta(θ | a, b)`. R's `norm` takes the sd, by default 1."""
-    if name.removeprefix("d") == "norm" and t.Relation not in map(type, arguments):
+    """The law in a function such as `Beta(θ | a, b)`. R's `pnorm` takes the sd, by default 1."""
+    if name == "norm" and t.Relation not in map(type, arguments):
         mean, sd, *more = (*arguments, *(t.ZERO, t.ONE)[len(arguments) :])
         arguments = (mean, t.Keyword("sd", sd), *more)
     return as_law(t.Call(name, arguments))
@@ -141,7 +143,7 @@ def is_square(node: t.Node) -> bool:
 def is_precision(node: t.Node) -> bool:
     """Does this spread look like a precision, as τ, nλ, 1/σ² and 0.001 do?"""
     for factor, divides in factors_of(node):
-        name, power = as_power(factor) or ("_", 0)
+        name, power = as_power(factor.base if isinstance(factor, t.Index) else factor) or ("_", 0)
         if name_parts(name).stem in ("sigma", "s") and (power < 0) != divides:
             return True
         if name_parts(name).stem in _PRECISION_LETTERS and (power, divides) == (1, False):

@@ -37,7 +37,7 @@ def rule_on_name(case: Case, record: Record) -> Ruling | None:
     if found is None or (is_kernel and not isinstance(left, t.Words | t.Call)):
         return _listed_values(case, record) or _named_afterwards(case, record)
     name, meaning = found
-    if case.is_first and id(case.line) in record.reached_back:
+    if case.is_first and id(case.line) in record.reached_back and name in knowledge.definitions:
         return _given(meaning)
     if ruling := _as_claim(case, name, meaning, record):
         return ruling
@@ -176,7 +176,7 @@ def _likelihood(case: Case, record: Record) -> Ruling | None:
     if key in knowledge.definitions and record.find(record.claim(case)).holding:
         return None
     parents = tuple(x for x in f.flat(case.left) if any(map(f.looks_unknown, t.names_in(x))))
-    known = knowledge.reach([knowledge.variables[data[0]].statement])
+    known = knowledge.behind(knowledge.variables[data[0]])
     if not parents or not t.names_in(t.Clauses(parents)) <= known:
         return None
     head = t.Call("p", (t.Given((t.Name(data[-1]),), parents),))

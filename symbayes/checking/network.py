@@ -99,6 +99,8 @@ class Network:
         found = inner and self.mention(inner)
         if not (inner and found):
             return self.mentions(node)
+        if found.key in self.symbols.samples:
+            raise UndecidedError(f"I do not work out the law of {unicode(node)} for a sample.")
         return [found._replace(function=replaced(node, inner, found.written))]
 
     def mentions(self, node: t.Node) -> list[Mention]:
@@ -140,8 +142,7 @@ class Network:
         return found
 
     def parents(self, variable: Variable) -> frozenset[str]:
-        behind = self.knowledge.reach([variable.statement])
-        return frozenset(behind & self.variables.keys() - {variable.name})
+        return frozenset(self.knowledge.behind(variable) & self.variables.keys() - {variable.name})
 
     def density(self, variable: Variable, x: t.Node, is_quiet: bool = False) -> Density:
         if variable.law is not None:

@@ -50,6 +50,8 @@ class Space(Protocol):
 
     def is_size(self, name: str) -> bool: ...
 
+    def is_subject(self, name: str, as_items: bool) -> bool: ...
+
 
 @lru_cache(maxsize=4096)
 def _uniform(name: str, regime: str, rows: int, count: int) -> Array:
@@ -153,7 +155,8 @@ def _fitted(items: Array, size: Array, known: Mapping[str, Array], domain: Domai
     if mean is None and ("max" in known or "min" in known):
         high = known.get("max", known.get("min", 0) + 3)
         low = known.get("min", high - np.abs(high) / 2)
-        return np.where(rows == 1, high, np.where(rows == 2, low, low + (high - low) * rows / 9))
+        between = low + (high - low) * rows / (len(rows) + 3) + 0 * items
+        return np.where(rows == 1, high, np.where(rows == 2, low, between))
     mean = (items * counts).sum(axis=0) / size if mean is None else mean
     if "var" in known:
         squares = (deviations**2 * counts).sum(axis=0)
@@ -172,14 +175,14 @@ class Variants(Points):
     def symbol(self, name: str) -> Array:
         if name not in self.symbols:
             self.symbols[name] = np.tile(self.base.symbol(name), VARIANTS)
-            if name in self.varied:
+            if name in self.varied and self.space.is_subject(name, False):
                 self.symbols[name] = self._varied(name, self.symbols[name][None])[0]
         return self.symbols[name]
 
     def sample(self, name: str) -> Array:
         if name not in self.samples:
             self.samples[name] = np.tile(self.base.sample(name), VARIANTS)
-            if name in self.varied:
+            if name in self.varied and self.space.is_subject(name, True):
                 self.samples[name] = self._varied(name, self.samples[name])
         return self.samples[name]
 

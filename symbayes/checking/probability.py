@@ -74,6 +74,8 @@ class Probability:
         if (stated := self._stated(call)) is not None:
             resolver.believed.append(stated)
             return resolver.defined(unicode(stated.subject), stated.formula, bound)
+        for name in self.symbols.twofold:
+            resolver.doubts.append(f"It has {unicode(t.Name(name))} with and without an index.")
         if self._table is not None:
             return self._chance(self._table, call)
 

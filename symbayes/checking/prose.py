@@ -213,7 +213,7 @@ def with_lone_law(knowledge: Knowledge, line: Line, following: Line) -> Knowledg
     """ "A Beta(2, 3) prior" names a law without its variable."""
     tree = line.first and line.first.tree
     law = as_law(tree) if tree and is_law(tree) else None
-    if not isinstance(law, t.Law) or problem_with(law):
+    if not isinstance(law, t.Law) or problem_with(law) or law.name == "t":
         return knowledge
     before, after = plain(line.words[-80:]).rpartition(".")[2], plain(following.words[:60])
     if not (_PRIOR_AFTER.match(after) or ("prior" in before and "posterior" not in before)):
@@ -262,6 +262,6 @@ def _hinted(
         is_general = is_prior and old.law is not None and bool(f.free_names(old.law))
         may_change = not old.is_fixed or (is_general and _SPECIAL_CASE.match(words))
         if may_change and not (old.law is None and old.is_recent):
-            doubt = f"The text speaks of a {words}, which no formula states."
+            doubt = f"The text says “{words}”, but no formula states one."
             variables[old.name] = replace(old, doubt=doubt)
     return replace(knowledge, variables=variables, hints=hints)

@@ -263,14 +263,20 @@ class Query:
     def density(self) -> t.Node:
         weighed = (self._keys_in(self.weight) | self._keys_in(self.evidence)) - self.given.keys()
         if not self.targets and not weighed and not self._keys_in(self.weight):
-            self.resolver.doubts.append(f"Nothing in {unicode(self.weight)} has a distribution.")
+            about = "it" if self.weight == t.ONE else unicode(self.weight)
+            self.resolver.doubts.append(f"Nothing in {about} has a stated distribution.")
         keys = self._relevant(self.targets.keys() | weighed)
         hidden = [key for key in self._hidden() if key in keys]
         reached = {name for key in keys for name in (key, *self.factors[key].parents)}
         top = self._integrated(
             keys, f.times(*(x for x in (self.weight, self.evidence) if x != t.ONE)), hidden
         )
-        if keys and self.given and not reached & self.given.keys():
+        has_data = not {*self.network.data}.isdisjoint(keys)
+        is_idle = has_data and any(
+            f.looks_unknown(x.name) and not self.resolver.knowledge.children(x.name)
+            for x in (*self.targets.values(), *self.given.values())
+        )
+        if is_idle or (keys and self.given and not reached & self.given.keys()):
             self.resolver.doubts.append("The model does not link it to what it is given.")
         top = f.times(top, *(x for x in map(self._jacobian, self.targets.values()) if x != t.ONE))
         top = self._set(top, [x for x in self.settings if x.key in self.targets])

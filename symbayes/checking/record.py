@@ -112,6 +112,13 @@ class Record:
         if not isinstance(written, t.Name) and written not in (t.ZERO, t.ONE, t.TWO):
             self.mistakes = [*self.mistakes[-MOST_MISTAKES:], Mistake(true, written, line)]
 
+    def simplify(self, old: t.Node, new: t.Node) -> None:
+        """A prior such as √I(θ), once it is worked out, need not be worked out again."""
+        knowledge = self.knowledge
+        for variable in knowledge.variables.values():
+            if variable.formula == old and any(map(f.asks, knowledge.unfolded([old]))):
+                self.knowledge = knowledge.declaring(replace(variable, formula=new))
+
     def origin_of(self, side: Side) -> int | None:
         """The line of the error whose result this side repeats."""
         return next((x.line for x in self.mistakes if x.written == side.tree), None)

@@ -17,7 +17,7 @@ from symbayes.checking.formulas import INDEX, At, Domain, parts
 from symbayes.checking.knowledge import Definition, Knowledge, Result
 from symbayes.checking.points import ROWS, Data
 from symbayes.checking.probability import Probability
-from symbayes.checking.stand_ins import some_function
+from symbayes.checking.stand_ins import some_entry, some_function
 from symbayes.checking.symbols import STATISTICS, Symbols, item_of
 from symbayes.errors import UndecidedError
 from symbayes.notation import tree as t
@@ -177,8 +177,11 @@ class Resolver:
         return self._item(t.Index(node, (t.ONE,)), bound)
 
     def _item(self, node: t.Index, bound: Bound) -> t.Node:
-        if not isinstance(node.base, t.Name) or len(node.indices) != 1:
-            raise UndecidedError("I do not follow symbols with two indices.")
+        if not isinstance(node.base, t.Name) or len(node.indices) > 2:
+            raise UndecidedError("I do not follow symbols with three indices.")
+        if len(node.indices) == 2:
+            self.doubts.append("With two indices, I can tell only that a step holds.")
+            return some_entry(node.base.name, *(self(x, bound) for x in node.indices))
         name, (index,) = node.base.name, node.indices
         if self.symbols.is_next(node):
             return self(t.Name(f"{name}_new"), bound)
@@ -305,6 +308,13 @@ class Resolver:
 
     def is_size(self, name: str) -> bool:
         return name in self.symbols.counts or self.probability.counts_trials(name)
+
+    def is_subject(self, name: str, as_items: bool) -> bool:
+        """Where μ_j and μ are two things, ∝ is about the one that heads the chain."""
+        if name not in self.symbols.twofold:
+            return True
+        targets = f.sides_of_bar(self.symbols.sides[0])[0]
+        return as_items == any(isinstance(x, t.Index) and x.base == t.Name(name) for x in targets)
 
     def fixed_symbols(self) -> dict[str, float]:
         """A sample that is read as its one item has size 1."""

@@ -26,6 +26,16 @@ def some_function(name: str, arguments: Sequence[t.Node]) -> t.Node:
     return t.Sum((t.ONE, _constant(name, "floor"), bump))
 
 
+def some_entry(name: str, row: t.Node, column: t.Node) -> t.Node:
+    """The entry of an array with nothing special about it."""
+
+    def item(part: str, index: t.Node) -> t.Node:
+        return t.Index(t.Name(f"{name}_{part}"), (index,))
+
+    products = (times(item(f"row{k}", row), item(f"column{k}", column)) for k in (1, 2))
+    return t.Fraction(t.Sum(tuple(products)), t.Number("8"))
+
+
 def some_table(name: str, parents: Sequence[t.Node]) -> t.Node:
     """A law on 1 and 2 that depends on all the parents."""
     chance = t.Fraction(t.ONE, some_function(name, parents))

@@ -164,7 +164,9 @@ def _variable(
     if _is_law(right):
         return Variable(name, target, right, conditions=own, size=size)
     items = [x for x in parts(right) if variable_name(x) == name and not f.as_power(x)]
-    is_whole = not isinstance(target, t.Index) and (bool(items) or name not in t.names_in(right))
+    is_whole = not isinstance(target, t.Index) and bool(
+        items or not (own or name in t.names_in(right))
+    )
     indicators = [x.arguments[0] for x in parts(right) if isinstance(x, t.Call) and x.name == "I"]
     rows = [row[1] for x in parts(right) if isinstance(x, t.Cases) for row in x.rows[:1] if row[1]]
     domain = f.narrowed(f.REAL, target, t.Logic("and", (*own, *indicators, *rows)))

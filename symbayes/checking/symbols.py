@@ -99,6 +99,22 @@ class Symbols:
         return found
 
     @cached_property
+    def twofold(self) -> set[str]:
+        """The parameters that stand in formulas both with an index and without one."""
+        names = set(filter(f.looks_unknown, self.samples))
+
+        def alone(node: t.Node) -> set[str]:
+            if isinstance(node, t.Index) or f.is_question(node) or statistic_of(node):
+                return set()
+            return (
+                {node.name}
+                if isinstance(node, t.Name)
+                else set().union(*map(alone, node.children()))
+            )
+
+        return names and names & set().union(*map(alone, self.formulas))
+
+    @cached_property
     def asks(self) -> bool:
         """Does either side, and not only the head of their chain, ask the model?"""
         return any(map(f.asks, self.knowledge.unfolded(self.sides[-2:])))

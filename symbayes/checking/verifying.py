@@ -15,6 +15,7 @@ from symbayes.checking.knowledge import Definition
 from symbayes.checking.record import Case, Record
 from symbayes.checking.resolution import Setting
 from symbayes.checking.slips import Slip, find_slip
+from symbayes.checking.symbols import statistic_of
 from symbayes.checking.worksheet import Side
 from symbayes.notation import tree as t
 from symbayes.notation.substitution import replaced
@@ -77,6 +78,11 @@ def convict(case: Case, record: Record, claim: Claim, finding: Finding) -> Rulin
         return Ruling("undecided", "The text speaks of more data, which no formula states.")
     if f.asks(case.left) and case.link.sign != "approx" and prose.approximates(case.sentence):
         return Ruling("undecided", "It is not exact, and the text speaks of an approximation.")
+    if case.link.sign == "~" and prose.is_in_passing(case.line):
+        doubt = "The text supposes another law for a moment."
+        for name in claim.variables[0] & record.knowledge.variables.keys():
+            record.knowledge = record.knowledge.doubting(record.knowledge.variables[name], doubt)
+        return Ruling("undecided", doubt)
     if claim.sign == "propto" and not case.chain.about:
         sides, head = (case.left, case.right), record.head_of(case)
         if not proportional_in(head, sides, record.knowledge, record.about)[1]:
@@ -168,6 +174,11 @@ def _wrong(case: Case, record: Record, claim: Claim, trial: Trial) -> Ruling:
     weak = _as_proportion(case, record, trial) if claim.sign == case.link.sign == "=" else None
     if weak and f.asks(case.left) and any(x.is_kernel for x in record.knowledge.variables.values()):
         return Ruling("undecided", "It holds up to a constant, which the model leaves open.")
+    totals = (x for q in parts(case.left) if f.is_question(q) for x in f.sides_of_bar(q)[0])
+    if weak and any(
+        statistic_of(x.operands[0] if isinstance(x, t.Relation) else x) for x in totals
+    ):
+        return Ruling("undecided", "I know the density of a sum or a mean only up to a constant.")
     slip = find_slip(trial)
     if weak and slip.name in _SLIPS_IN_A_CONSTANT:
         words = f"The sides are not equal, only proportional as functions of {weak.about}"
@@ -183,13 +194,8 @@ def _wrong(case: Case, record: Record, claim: Claim, trial: Trial) -> Ruling:
 
 
 def _lacks_jacobian(claim: Claim, trial: Trial) -> bool:
-    if not trial.resolver.has_jacobian:
-        return False
-    setting = replace(claim.setting, omits_jacobian=True)
-    without = replace(claim, setting=setting, sign="propto" if claim.variables else claim.sign)
-    return attempt(without, trial.left, trial.right, Choices({})).holds and (
-        claim.sign == "propto" or not settle(replace(without, setting=claim.setting)).holding
-    )
+    without = replace(claim, setting=replace(claim.setting, omits_jacobian=True))
+    return trial.resolver.has_jacobian and attempt(without, *trial[:2], Choices({})).holds
 
 
 def _rests_on_earlier_exercise(trial: Trial) -> bool:

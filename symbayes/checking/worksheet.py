@@ -164,7 +164,8 @@ def _side(tokens: list[Token], symbols: set[str]) -> Side:
 def _links(chain: Chain, symbols: set[str]) -> Iterator[Link]:
     for token, under, tokens in chain.links:
         sign = v.SIGNS[token.text].replace("iid", "~")
-        side = _side(tokens, symbols) if tokens else NO_LAW if sign == "~" else Side.of(t.Dots())
+        missing = NO_LAW if sign == "~" and chain.first else Side.of(t.Dots())
+        side = _side(tokens, symbols) if tokens else missing
         yield Link(
             sign,
             span_across([token]),

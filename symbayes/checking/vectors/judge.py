@@ -202,7 +202,7 @@ class _Judge:
             return None
         name = named(left) if not isinstance(left, t.Index) else None
         if name and (name in setting.kinds or name in setting.sizes):
-            if name in setting.values:
+            if name in setting.values and (self.is_fixed or t.names_in(right)):
                 is_repeated = not t.names_in(right) and np.array_equal(
                     constant(right, {}), setting.values[name]
                 )

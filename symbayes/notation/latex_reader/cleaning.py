@@ -103,6 +103,7 @@ class _Cleaner:
         elif (
             text in ("exp", "log", "ln", "max", "min")
             or (text in v.BARE_WORDS and is_applied)
+            or (text in ("Inv", "inv", "Neg") and self.stream.next_is("-"))
             or (len(text) > 3 and not is_script and not text.endswith(("exp", "log")))
         ):
             self._keep(token, WORD + text)

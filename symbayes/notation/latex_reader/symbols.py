@@ -286,6 +286,8 @@ class Symbols(ABC):
             return symbol
         if isinstance(symbol, t.Index) and isinstance(symbol.base, t.Name):
             name, inside = symbol.base.name, cursor.inside()
+            if name == "I" and len(symbol.indices) == 1 and inside.count(",") == 1:
+                return t.Call("BetaCdf", (*symbol.indices, *self.arguments()))
             if name == "t" and len(symbol.indices) == 1 and "," in inside:
                 return _with_first(symbol.indices[0], self.arguments())
             is_call = _ONLY_IN_ARGUMENTS & set(inside) or (name in _QUESTIONS and len(inside) == 1)
@@ -318,8 +320,10 @@ class Symbols(ABC):
         match stem, subscripts, arguments:
             case "I", (order,), (x,) if order.isdigit():
                 return t.Call("besseli", (t.Number(order), x))
-            case "I", (x,), (_, _) if x.startswith("0.") and x[2:].isdigit():
-                return t.Call("BetaCdf", (t.Number(x), *arguments))
+            case "I", (x,), (_, _) if (x.isalpha() and x.islower()) or x.replace(
+                "0.", "", 1
+            ).isdigit():
+                return t.Call("BetaCdf", (t.Name(x) if x.isalpha() else t.Number(x), *arguments))
             case "t", (df,), _:
                 return _with_first(t.Number(df) if df.isdigit() else t.Name(df), arguments)
             case "Phi", (), (t.Given((x,), (_, _) as parameters),):

@@ -134,6 +134,6 @@ FUNCTIONS = {
 BARE_WORDS = {
     *ELEMENTARY, *FUNCTIONS, "Beta", "beta", "Be", "Gamma", "gamma", "Ga", "Gam", "IG", "Bin",
     "Binom", "Bern", "Ber", "Pois", "Poi", "Po", "Exp", "Unif", "Geo", "Geom", "NB", "Dir", "BF",
-    "MSE",
+    "MSE", "Pa", "NIG",
 }  # fmt: skip
 """Short runs of letters that are words, even without a backslash, where a bracket follows."""
