@@ -4,7 +4,7 @@ Symbols carry no SymPy assumptions. Those cannot say `y <= n`, they are slow, an
 symbols of one name differ silently.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from fractions import Fraction
 from functools import cached_property, lru_cache
@@ -111,6 +111,13 @@ class Facts:
             if verdict is None:
                 left_open.append(condition)
         return tuple(dict.fromkeys(left_open))
+
+    def clash(self, conditions: Sequence[Condition]) -> bool:
+        """Whether the first provably rules out another, as `0 < y` does `y < 1` for a whole y."""
+        first, *others = conditions
+        if others and first.sign == "<" and self.is_whole(first.margin):
+            first = Condition(S.One, "<=", first.margin)
+        return any(c.sign == "<" and self.plus([first]).is_nonnegative(-c.margin) for c in others)
 
     def sign(self, expression: Expr) -> Sign:
         if expression.is_Rational:

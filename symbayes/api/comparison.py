@@ -14,7 +14,7 @@ from symbayes.errors import ModelError
 from symbayes.notation import tree as t
 from symbayes.notation.derivation import Chain, Prose, Section, Step, Table, Text
 from symbayes.notation.meaning import Meaning
-from symbayes.notation.writing import decimal
+from symbayes.notation.numerals import decimal
 
 
 def compare(

@@ -11,7 +11,7 @@ from symbayes.api.written import Written
 from symbayes.errors import ModelError
 from symbayes.inference.joint import JointLaw
 from symbayes.notation import tree as t
-from symbayes.notation.writing import written_name
+from symbayes.notation.composing import written_name
 
 
 class JointDistribution(Written):

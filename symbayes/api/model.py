@@ -28,11 +28,12 @@ from symbayes.inference.vocabulary import writer_for
 from symbayes.laws.law import Law
 from symbayes.multivariate import has_vectors
 from symbayes.notation import tree as t
+from symbayes.notation.composing import written_name
 from symbayes.notation.latex import latex
 from symbayes.notation.text_reader import read_question, read_statements
 from symbayes.notation.tokens import spelled
 from symbayes.notation.unicode import unicode
-from symbayes.notation.writing import Writer, written_name
+from symbayes.notation.writing import Writer
 
 
 def model(

@@ -17,12 +17,14 @@ from symbayes.api.stated import Stated
 from symbayes.errors import ModelError, Source
 from symbayes.inference.lists import LONG_LIST, from_floats
 from symbayes.notation import tree as t
+from symbayes.notation.composing import written_name
 from symbayes.notation.meaning import CONSTANTS
 from symbayes.notation.names import VALID_NAME
+from symbayes.notation.numerals import decimal
 from symbayes.notation.printer import LONGEST_LIST
 from symbayes.notation.text_reader import read_question
 from symbayes.notation.tokens import FUNCTIONS, SYNONYMS, spelled
-from symbayes.notation.writing import Writer, decimal, written_name
+from symbayes.notation.writing import Writer
 from symbayes.special import item, substitute
 
 _LATEX_SIGNS = str.maketrans("", "", "\\{}")

@@ -28,8 +28,9 @@ from symbayes.laws.law import Law, merged_points, parts_of
 from symbayes.laws.part import Part
 from symbayes.laws.recognition import Match
 from symbayes.notation.meaning import as_typed
+from symbayes.notation.numerals import decimal
 from symbayes.notation.unicode import unicode
-from symbayes.notation.writing import Writer, decimal
+from symbayes.notation.writing import Writer
 from symbayes.special import split_item, substitute
 
 TOLERANCE = 1e-8

@@ -9,7 +9,7 @@ from symbayes.inference.statements import Statements, is_statistic
 from symbayes.laws.law import Law
 from symbayes.multivariate import IMPLIED_SIZES, has_vectors
 from symbayes.notation import tree as t
-from symbayes.notation.writing import written_name
+from symbayes.notation.composing import written_name
 
 
 def replaced(statements: Sequence[t.Node], new: Sequence[t.Node]) -> list[t.Node]:

@@ -14,8 +14,9 @@ from symbayes.inference.statistics import statistics_in
 from symbayes.inference.validation import check_data, check_requirements
 from symbayes.inference.variable import Variable
 from symbayes.notation import tree as t
+from symbayes.notation.composing import written_name
 from symbayes.notation.meaning import as_typed
-from symbayes.notation.writing import Writer, written_name
+from symbayes.notation.writing import Writer
 from symbayes.special import SampleMax, SampleMin, substitute
 
 if TYPE_CHECKING:

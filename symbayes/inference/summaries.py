@@ -20,7 +20,7 @@ from symbayes.inference.variable import Variable
 from symbayes.laws.expectation import Guarded, added
 from symbayes.laws.law import Law
 from symbayes.laws.transforming import transformed
-from symbayes.special import SampleSum, power, substitute
+from symbayes.special import Indicator, SampleSum, power, substitute
 
 
 def expectation(function: Expr, knowledge: Knowledge) -> Guarded:
@@ -29,6 +29,8 @@ def expectation(function: Expr, knowledge: Knowledge) -> Guarded:
     variables = knowledge.variables_in(function)
     if not variables:
         return Guarded(function)
+    if len(variables) > 1 and (chance := _by_difference(function, variables, knowledge)):
+        return chance
     last, *earlier = _innermost_first(variables, knowledge)
     if earlier and _leans_on_parents(last, earlier, knowledge):
         parents = knowledge.network.parents_of(last)
@@ -45,6 +47,23 @@ def expectation(function: Expr, knowledge: Knowledge) -> Guarded:
     if any(knowledge.variables_in(condition) for condition in inner.conditions):
         return expectation(inner.expression(), knowledge)
     return added([expectation(inner.value, knowledge), inner._replace(value=S.Zero)])
+
+
+def _by_difference(event: Expr, variables: list[Variable], knowledge: Knowledge) -> Guarded | None:
+    """`P(a < b)` from the law of `b - a`, where that has a name."""
+    relation = event.args[0] if isinstance(event, Indicator) else S.true
+    if not hasattr(relation, "gts") or statistics_in(relation):
+        return None
+    margin, z = relation.gts - relation.lts, sympy.Dummy("z")
+    slopes = (derivative(margin, variable.symbol) for variable in variables)
+    is_linear = all(slope.is_number for slope in slopes)
+    if not (is_linear and all(v.is_location and v.law.only and not v.is_sample for v in variables)):
+        return None
+    try:
+        law = law_of(margin, z, knowledge)
+    except UndecidedError:
+        return None
+    return law.expect(Indicator(z > 0)) if law.is_member else None
 
 
 def _leans_on_parents(last: Variable, others: list[Variable], knowledge: Knowledge) -> bool:
@@ -164,7 +183,3 @@ def law_of(function: Expr, name: Symbol, knowledge: Knowledge) -> Law:
 def _is_line(function: Expr, x: Symbol) -> bool:
     """A ratio of two locations is solved for the one above."""
     return depends(function, (x,)) and not depends(derivative(function, x), (x,))
-
-
-def density_of(law: Law) -> Expr:
-    return law.density()

@@ -126,7 +126,8 @@ class Matcher:
         parameters = tuple(values[symbol] for symbol in family.symbols)
         if any(map(_is_degenerate, parameters)):
             return None
-        return Fit(parameters, self.facts.undecided(c.substitute(values) for c in family.domain))
+        conditions = self.facts.undecided(c.substitute(values) for c in family.domain)
+        return Fit(parameters, None if conditions and self.facts.clash(conditions) else conditions)
 
 
 def _is_degenerate(parameter: Expr) -> bool:
