@@ -13,7 +13,7 @@ NESTING = 40
 """Depth of brackets, powers and fractions."""
 
 DIGITS = 300
-"""Digits in one number, and the size of its decimal exponent."""
+"""Digits in one number, the size of its decimal exponent, and letters in a name."""
 
 EXPONENT = 10**15
 """The size of a numeric exponent."""
