@@ -33,7 +33,9 @@ class _Marking(LatexPrinter):
         return text if name == "|" else (_TERM if name in "+-" else _RELATION) + text
 
     def between(self, left: t.Node, right: t.Node, dotted: bool) -> str:
-        is_coefficient = isinstance(untinted(left), t.Number | t.Name) and not dotted
+        is_short = isinstance(untinted(left), t.Number | t.Name)
+        is_share = isinstance(left, t.Fraction) and left.numerator == t.ONE
+        is_coefficient = (is_short or (is_share and isinstance(right, t.Sum))) and not dotted
         return _FACTOR * (not is_coefficient) + super().between(left, right, dotted)
 
     def print_clauses(self, node: t.Clauses) -> str:

@@ -248,7 +248,7 @@ class LatexPrinter(Printer):
 
     def print_law(self, node: t.Law) -> str:
         is_plain = all(self.binding(x) >= Binding.POWER for x in node.arguments)
-        inside = (", " if is_plain else r",\ ").join(map(self, node.arguments))
+        inside = (self.sign(",") if is_plain else r",\ ").join(map(self, node.arguments))
         return _operator(node.name) + self._round(inside, *node.arguments)
 
     def print_keyword(self, node: t.Keyword) -> str:

@@ -102,6 +102,9 @@ class MathmlPrinter(Printer):
 
     def print_power(self, node: t.Power) -> str:
         base = self.operand(node.base, Binding.ATOM)
+        if isinstance(node.base, t.Name | t.Index) and base.startswith("<msub>"):
+            lowered = base.removeprefix("<msub>").removesuffix("</msub>")
+            return _tag("msubsup", lowered, _row(self(node.exponent)))
         return _tag("msup", _row(base), _row(self(node.exponent)))
 
     def print_call(self, node: t.Call) -> str:

@@ -110,3 +110,11 @@ def test_a_line_through_one_abscissa_has_no_normal_posterior():
     model = sb.model("p(a, b) propto 1; y[i] ~ N(a + b*x[i], 1); x = [2, 2]; y = [1, 3]")
     blocks = (block for section in model.analysis().sections for block in section.blocks)
     assert not any("Invert" in str(block.text) for block in blocks if isinstance(block, Prose))
+
+
+def test_three_coefficients_show_their_precision_matrix():
+    text = "a ~ N(0, 1); b ~ N(0, 1); c ~ N(0, 1); y[i] ~ N(a + b*x[i] + c*x[i]^2, 1)"
+    design = np.column_stack((DESIGN, X**2))
+    shown = next(b for b in sections(text)["The joint posterior"] if isinstance(b, Display))
+    numbers = [float(x.text) for x in shown.formula.walk() if isinstance(x, t.Number)]
+    assert numbers == pytest.approx([*(design.T @ design + np.eye(3)).flat, *design.T @ Y])

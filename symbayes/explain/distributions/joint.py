@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import permutations
+from typing import Any
 
 from sympy import Expr, Symbol
 
@@ -85,14 +86,22 @@ class Joint:
         def listing(values: Iterable[Expr], brackets: str) -> t.Node:
             return t.Group(brackets, tuple(decimal(x, SHOWN_DIGITS) for x in values))
 
-        rows = tuple(listing(row, "[]") for row in covariance.tolist())
-        stated = t.Law("N", (listing(mean, "()"), t.Group("[]", rows)))
+        def matrix(values: Any) -> t.Node:
+            return t.Group("[]", tuple(listing(row, "[]") for row in values.tolist()))
+
+        precision, names = covariance.inv(), [write(v.symbol) for v in self.unknowns]
         words = text(
             "The exponent is quadratic in {}, so they are jointly Normal. With the values put in, "
-            "their mean and covariance matrix are those of",
-            listed(write(variable.symbol) for variable in self.unknowns),
+            "its curvatures give the precision matrix, and its slopes at 0 a vector:",
+            listed(names),
         )
-        return [Prose(words), Display(t.relate(self.subject, "~", stated), boxed=True)]
+        stated = t.Law("N", (listing(mean, "()"), matrix(covariance)))
+        return [
+            Prose(words),
+            Display(t.Clauses((matrix(precision), listing(precision * mean, "()")))),
+            Prose(("The matrix's inverse is the covariance, which times the vector is the mean:",)),
+            Display(t.relate(self.subject, "~", stated), boxed=True),
+        ]
 
     def _two_laws(self, found: Factorisation) -> list[Block]:
         named, write = found.spread, found.spread.write
