@@ -20,7 +20,7 @@ from starlette.staticfiles import StaticFiles
 from symbayes.errors import ModelError, SymbayesError
 from symbayes.web import tasks
 from symbayes.web.guard import OwnPageOnly
-from symbayes.workers import Limits, Workers
+from symbayes.workers import Limits, StoppedError, Workers
 
 LARGEST_REQUEST = 25 * 2**20
 AT_ONCE = 3
@@ -64,6 +64,9 @@ def create_app(limits: Limits) -> Starlette:
                 return Response(status_code=400)
             try:
                 return _json(await run(request, task, fields))
+            except StoppedError as error:
+                advice = " The page has limits that the commands do not have."
+                return _json(tasks.problem(StoppedError(error.message + advice)))
             except SymbayesError as error:
                 return _json(tasks.problem(error))
             except ClientDisconnect:
@@ -84,10 +87,11 @@ def create_app(limits: Limits) -> Starlette:
 async def _fields(request: Request, names: list[str]) -> list[str]:
     """The texts of a JSON object, by name. Any that is absent is empty."""
     body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > LARGEST_REQUEST:
-            raise ModelError(f"The page takes up to {LARGEST_REQUEST >> 20} MB of text.")
+    async for chunk in request.stream():  # to its end, or the sender would not see the refusal
+        if len(body) <= LARGEST_REQUEST:
+            body += chunk
+    if len(body) > LARGEST_REQUEST:
+        raise ModelError(f"The page takes up to {LARGEST_REQUEST >> 20} MB of text.")
     try:
         sent = json.loads(body)
     except (ValueError, RecursionError):

@@ -32,11 +32,14 @@ def _choices(model: sb.Model) -> dict[str, tuple[str, ...]]:
     counted = {symbol.name for _, size in items.values() for symbol in size.free_symbols}
     used = {split_item(s)[0] for v in network.variables.values() for s in v.draft.free_symbols}
     constants = [name for name in network.scope.places if name in used - counted]
+    with suppress(sb.SymbayesError):  # a prior such as Conjugate() brings symbols of its own
+        own = {split_item(symbol)[0] for symbol in model.prior.density.free_symbols}
+        constants += sorted(own - counted - {*constants})
     return {
         **{
             name: lists if name in items else _SIZES if name in sizes else _NUMBERS
             for name in constants
-            if name not in network.variables
+            if name not in network.variables and f"{name}^2" not in network.variables
         },
         **{v.name: lists if v.is_sample else _OBSERVATIONS for v in network.data},
     }

@@ -64,6 +64,11 @@ def test_a_bad_request_is_told_so(address, body):
     assert status == 400 and b"JSON object" in content
 
 
+def test_the_sender_of_too_long_a_text_sees_the_refusal(address):
+    status, content = request(address, "/api/derive", b" " * 60 * 2**20)
+    assert status == 400 and b"25 MB" in content
+
+
 def test_a_hard_input_is_stopped_and_so_is_the_server(serving, endless, capsys):
     with serving("--time-limit", "2") as (address, process):
         assert "time limit of 2 s" in task(address, "check", work=endless)["error"]["message"]
