@@ -237,7 +237,7 @@ class _MatrixFunction(Function):
             text = reduce(lambda r, x: self.call("times", [x, f"({r})"]), factors[-3::-1], text)
         else:
             text = reduce(lambda left, x: self.call("times", [left, x]), factors)
-        if abs(scalar) is S.One:
+        if scalar in (S.One, S.NegativeOne):
             return "-" * (scalar is S.NegativeOne) + text
         number = self._number(scalar)
         number = number if scalar.is_Symbol else f"({number})"

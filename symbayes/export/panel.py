@@ -12,6 +12,7 @@ from symbayes.api.distribution import Distribution
 from symbayes.errors import ModelError
 from symbayes.export.charts import Chart, Series
 from symbayes.export.curves import (
+    MOST_BARS,
     Line,
     Range,
     Shape,
@@ -191,10 +192,13 @@ class Panel:
         return curve(line, window, top)
 
     def _bars(self, lines: list[Line], points: Any) -> Iterator[Series]:
-        """Several distributions stand side by side at each value."""
+        """Several distributions stand side by side at each value; on a fine grid, as curves."""
         width = 0.8 * _gap(points) / len(lines)
         for at, line in enumerate(lines):
             heights = line.shape.function((points[0] - 1, points[-1] + 1), 0.1)(points)
+            if len(points) > 2 * MOST_BARS:
+                yield series("curve", points, heights, line.label, line.colour, line.dashes)
+                continue
             shift = (at - (len(lines) - 1) / 2) * width
             colour = "grey" if line.colour == "posterior" else line.colour
             yield series("bars", points + shift, heights, line.label, colour, width=width)

@@ -150,9 +150,8 @@ def _answer(model: Model, node: t.Node, panels: dict[t.Node, Panel]) -> None:
     is_drawn = name in ("p", "P", "interval", "hpd", "laplace", *_MARKED)
     first = node.arguments[0] if isinstance(node, t.Call) and is_drawn else node
     target = target_of(first)
-    event = target if isinstance(target, t.Relation | t.Logic) else None
+    event = _on_one_side(model, target) if isinstance(target, t.Relation | t.Logic) else None
     if event:
-        event = _on_one_side(model, event)
         target = _variable_in(model, event)
     subject = _about(first, target) if is_drawn else node
     panel = panels.setdefault(target, Panel(target))

@@ -39,17 +39,6 @@ from symbayes.notation.quotients import (
 )
 from symbayes.notation.samples import centred, in_means
 
-__all__ = [
-    "SHOWN_DIGITS",
-    "Writer",
-    "decimal",
-    "fraction",
-    "is_rounded",
-    "product",
-    "summed",
-    "written_name",
-]
-
 LONGEST_NUMBER = 14
 """Parts of a numeric sum past which its decimal value stands in its place."""
 LONGEST_RAISED = 6

@@ -166,3 +166,14 @@ def test_values_that_the_model_rules_out(model, question, arguments, rscript):
 def test_macros():
     text = macros(sb.model(f"{COUNTS}; alpha = [1, 1]; y = [1, 5]"), ["share = E(theta | y)"])
     assert all(part in text for part in (r"\newcommand{\share}", "0.25", "0.75", r"\shareFormula"))
+
+
+def test_a_multiple_of_the_unknown_vector_may_be_the_mean():
+    model = sb.model(
+        "sigma^2 ~ InverseGamma(a, b); beta ~ MvNormal(m, sigma^2*V); "
+        "y ~ MvNormal(2*beta, sigma^2*I)"
+    )
+    names = {}
+    exec(functions(model), names)
+    mean = names["posterior_beta_mean"](a=3, m=[0, 0], V=np.eye(2), y=[5, 10])
+    assert mean == pytest.approx([2, 4])
