@@ -1,6 +1,6 @@
 """Figures that compare laws: before and after the data, under several priors, and as n grows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import cycle
 from typing import Any
 
@@ -18,6 +18,7 @@ from symbayes.export.subjects import target_of
 from symbayes.inference import editing
 from symbayes.inference.questions import Evaluator
 from symbayes.laws.law import Law
+from symbayes.multivariate import has_vectors
 from symbayes.notation import tree as t
 from symbayes.notation.derivation import Text, text
 from symbayes.notation.text_reader import read_statements
@@ -119,7 +120,29 @@ def by_size(model: Model, nodes: Sequence[t.Node], sizes: Sequence[float]) -> It
     _few(sizes, MOST_SIZES, "sizes")
     if not all(isinstance(n, int | float | np.number) and 0 <= n < 1e15 for n in sizes):
         raise ModelError(f"Sample sizes are numbers from 0 to 1e15, unlike {list(sizes)}.")
-    network, counts = model.network, sorted(set(map(float, sizes)))
+    counts = sorted(set(map(float, sizes)))
+    name, laws_of = (_of_vectors if has_vectors(model.statements) else _of_numbers)(model, counts)
+    for node in nodes:
+        is_summary = isinstance(node, t.Call) and node.name in SUMMARIES
+        subject = node.children()[0] if is_summary and len(node.children()) == 1 else node
+        if not (isinstance(subject, t.Given) and (laws := laws_of(subject))):
+            asked = f"a posterior such as theta | y, or its {', '.join(SUMMARIES)}"
+            raise ModelError(f"Against the sample size I can draw {asked}.", node.span)
+        if isinstance(node, t.Call):
+            yield _trend(node, name, counts, [getattr(law, SUMMARIES[node.name]) for law in laws])
+        else:
+            _few(counts, MOST_CURVES, "curves")
+            labels = [(t.relate(name, "=", t.Number(f"{n:.15g}")),) for n in counts]
+            title = text("The posterior as {} grows", name)
+            yield _compared(node, title, list(zip(labels, laws, strict=True)))
+
+
+_AtSizes = tuple[t.Node, Callable[[t.Node], list[Distribution]]]
+"""The name of the size, and a subject's law at each size; none, if that cannot be had."""
+
+
+def _of_numbers(model: Model, counts: list[float]) -> _AtSizes:
+    network = model.network
     Shape(model.posterior)
     name = model.writer(network.sizes[0]) if network.sizes else t.Name("n")
     name = name if isinstance(name, t.Name) and len(network.sizes) < 2 else t.Name("n")
@@ -129,18 +152,19 @@ def by_size(model: Model, nodes: Sequence[t.Node], sizes: Sequence[float]) -> It
         _reweighted(model, likelihood.raised(sympy.Rational(repr(n)) / given)) if n else model.prior
         for n in counts
     ]
-    posterior = model.standard.posterior
-    for node in nodes:
-        if node == posterior:
-            _few(counts, MOST_CURVES, "curves")
-            labels = [(t.relate(name, "=", t.Number(f"{n:.15g}")),) for n in counts]
-            title = text("The posterior as {} grows", name)
-            yield _compared(node, title, list(zip(labels, laws, strict=True)))
-        elif isinstance(node, t.Call) and node.name in SUMMARIES and node.arguments == (posterior,):
-            yield _trend(node, name, counts, [getattr(law, SUMMARIES[node.name]) for law in laws])
-        else:
-            asked = f"{unicode(posterior)}, or its {', '.join(SUMMARIES)}"
-            raise ModelError(f"Against the sample size I can draw {asked}.", node.span)
+    return name, lambda subject: laws if subject == model.standard.posterior else []
+
+
+def _of_vectors(model: Any, counts: list[float]) -> _AtSizes:
+    size, models = model.at_sizes([n for n in counts if n])
+
+    def laws_of(subject: t.Node) -> list[Distribution]:
+        before = [distribution_of(model, target_of(subject))] if 0 in counts else []
+        laws = before + [distribution_of(other, subject) for other in models]
+        Shape(laws[0])
+        return laws
+
+    return model.writer(size), laws_of
 
 
 def _trend(question: t.Call, size: t.Node, counts: list[float], values: list[Any]) -> Chart:

@@ -39,10 +39,10 @@ def charts(
         raise ModelError("A figure compares priors or sample sizes, not both at once.")
     if (priors or len(sizes)) and draws:
         raise ModelError("Draws go over one density, not over several priors or sizes.")
+    whole = _marginals(model) if has_vectors(model.statements) else [model.standard.posterior]
     if len(sizes):
-        return list(by_size(model, nodes or [model.standard.posterior], sizes))
+        return list(by_size(model, nodes or list(whole), sizes))
     if priors:
-        whole = _marginals(model) if has_vectors(model.statements) else [model.standard.posterior]
         return [by_prior(model, node, priors) for node in nodes or whole]
     if not all(isinstance(x, Integral) and x >= 0 for x in (draws, seed)) or draws > MOST_DRAWS:
         raise ModelError(f"draws is a whole number up to {MOST_DRAWS}, and seed is not negative.")

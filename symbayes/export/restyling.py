@@ -116,7 +116,7 @@ class Notation:
                 if name == "E" and style.expectation == "italic":
                     return t.Applied(t.Name(letters), arguments)
                 return t.Call(letters, arguments)
-            case t.Law("N", (mean, t.Group() as covariance)) if style.normal != "variance":
+            case t.Law("N", (t.Group() as mean, covariance)) if style.normal != "variance":
                 return t.Law("MvNormal", (mean, covariance))
             case t.Law(name) if name in _RATE_AT and style.gamma == "scale":
                 return self._converted(node, _RATE_AT[name], "scale", reciprocal)

@@ -336,3 +336,14 @@ def test_a_long_table_is_stated_with_dots():
 
 def test_the_law_of_a_formula_defines_its_own_name():
     assert repr(sb.model("theta ~ N(0, 1)").ask("abs(theta)")).endswith("φ = |θ|")
+
+
+def test_the_interval_of_an_angle_is_an_arc():
+    lines = worked("theta ~ VonMises(3, 4)", "interval(theta)")
+    assert "quantile" not in lines
+    assert " or " in lines.rpartition("P(")[2]
+
+
+def test_a_covariance_matrix_takes_no_root():
+    model = sb.model("p(a, b, sigma^2) propto 1/sigma^2; y[i] ~ N(a + b*x[i], sigma^2)")
+    assert "MvNormal((m₁, m₂), σ² [[" in model.derive("a | y").styled(normal="sd").text()

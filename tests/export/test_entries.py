@@ -49,3 +49,10 @@ def test_a_deck_with_data_shows_them(typeset):
     source = sb.model(COUNTS).derive().slides(handout=True)
     assert source.count(r"\begin{axis}") == 3
     typeset(source)
+
+
+def test_an_entry_of_a_vector_is_drawn_against_the_sample_size():
+    model = sb.model("theta ~ Dirichlet([1, 1, 1]); y ~ Multinomial(10, theta); y = [5, 3, 2]")
+    (line,) = model.plot("E(theta[1] | y)", sizes=[0, 10, 100]).lines
+    assert list(line.get_ydata()) == pytest.approx([1 / 3, 6 / 13, 51 / 103])
+    assert len(model.plot(sizes=[10, 100])) == 3

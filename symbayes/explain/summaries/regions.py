@@ -1,6 +1,6 @@
 """Quantiles, central intervals and regions of highest density."""
 
-from sympy import Expr, Float, Interval, S, Union
+from sympy import Expr, Float, Interval, S, Set, Union
 
 from symbayes.explain.chains import Steps
 from symbayes.explain.explainer import Task
@@ -79,6 +79,12 @@ def interval(task: Task) -> list[Block]:
     law, region = task.summarised(), task.value
     level = task.setting.evaluator.level(task.asked, USUAL_LEVEL)
     tail = (1 - level) / 2
+    if regions.is_angle(law) and not region.free_symbols:
+        reason = (
+            "For an angle, the two tails meet opposite the peak, and each has the probability {}:"
+        )
+        lead = Prose(text(reason, _level(task, tail)))
+        return [lead, *_coverage(task, law, _inside(task, _pieces(region)), level)]
     quantiles = [_quantile(task, tail), _quantile(task, 1 - tail)]
     words = text(
         "The central interval leaves out {}the probability {} on each side, so it runs from the "
@@ -104,11 +110,7 @@ def highest_density(task: Task) -> list[Block]:
     level = task.setting.evaluator.level(task.asked, USUAL_LEVEL)
     if task.only_variable and (named := task.short()):
         region = regions.highest_density(named.law, level)
-    pieces = [
-        piece
-        for piece in (region.args if isinstance(region, Union) else (region,))
-        if isinstance(piece, Interval)
-    ]
+    pieces = _pieces(region)
     if _is_stepped(law) or not pieces:
         words = "Take the most probable values, until they have at least the probability {}:"
         lead = Prose(text(words, _level(task, level)))
@@ -123,9 +125,18 @@ def highest_density(task: Task) -> list[Block]:
     else:
         shape = "Here it reaches an edge of the support:"
     words = "The region has the probability {}, and a higher density inside than outside. {}"
-    events = [_between(task, _end(task, piece.start), _end(task, piece.end)) for piece in pieces]
-    event = t.Logic("or", tuple(events)) if len(events) > 1 else events[0]
+    event = _inside(task, pieces)
     return [Prose(text(words, _level(task, level), shape)), *_coverage(task, law, event, level)]
+
+
+def _pieces(region: Set) -> list[Interval]:
+    parts = region.args if isinstance(region, Union) else (region,)
+    return [part for part in parts if isinstance(part, Interval)]
+
+
+def _inside(task: Task, pieces: list[Interval]) -> t.Node:
+    events = [_between(task, _end(task, piece.start), _end(task, piece.end)) for piece in pieces]
+    return t.Logic("or", tuple(events)) if len(events) > 1 else events[0]
 
 
 def _is_stepped(law: Law) -> bool:
