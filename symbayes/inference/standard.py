@@ -8,7 +8,7 @@ from sympy import Expr
 from symbayes.errors import ModelError
 from symbayes.inference.network import is_future
 from symbayes.notation import tree as t
-from symbayes.notation.writing import written_name
+from symbayes.notation.composing import written_name
 
 
 class AnyVariable(Protocol):

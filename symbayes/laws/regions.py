@@ -1,5 +1,7 @@
 """Quantiles, central intervals and regions of highest density."""
 
+import math
+
 import sympy
 from sympy import Expr, S
 
@@ -42,7 +44,37 @@ def _number(law: Law, value: float) -> Expr:
     return sympy.Integer(int(value)) if law.hull.discrete else sympy.Float(value)
 
 
+def is_angle(law: Law) -> bool:
+    """Whether its range is one turn of a circle, on which its density has a single peak."""
+    x, (low, high) = law.variable, law.hull.ends
+    if not law.only or law.hull.discrete or high - low != 2 * S.Pi:
+        return False
+    density = law.only.kernel.formula.split((x,))[0].formula()
+    waves = [wave for wave in density.atoms(sympy.sin, sympy.cos) if abs(wave.args[0].diff(x)) == 1]
+    is_periodic = waves and not density.xreplace(dict.fromkeys(waves, sympy.Dummy())).has(x)
+    return bool(is_periodic) and len(_peaks(law)) == 1
+
+
+def _peaks(law: Law) -> list[float]:
+    """The two ends of an angle's range are one place."""
+    peaks = numbers_of(law, "an interval").modes()
+    return peaks[:-1] if peaks[-1] - peaks[0] > 2 * math.pi - 1e-6 else peaks
+
+
+def _arc(law: Law, level: Expr) -> sympy.Set:
+    """The tails of an angle meet opposite its peak, wherever its range happens to be cut."""
+    numbers, (low, high) = numbers_of(law, "an interval", level), law.hull.ends
+    start = numbers.cdf(float(low) + (_peaks(law)[0] + math.pi - float(low)) % (2 * math.pi))
+    levels = ((start + float(tail)) % 1 for tail in ((1 - level) / 2, (1 + level) / 2))
+    first, last = (_number(law, numbers.ppf(q)) for q in levels)
+    if first < last:
+        return _interval(first, last)
+    return sympy.Union(_interval(low, last), _interval(first, high))
+
+
 def central_interval(law: Law, level: Expr) -> sympy.Set:
+    if is_angle(law):
+        return _arc(law, level)
     ends = [quantile(law, tail) for tail in ((1 - level) / 2, (1 + level) / 2)]
     return _interval(*(x if x.free_symbols or x.is_Rational else x.evalf(15) for x in ends))
 

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 from decimal import Context, Decimal, localcontext
 from fractions import Fraction
-from functools import cached_property
-from math import fsum, prod
+from functools import cached_property, lru_cache
+from math import fsum, lcm, prod
+from operator import mul
 from typing import Any, NamedTuple, TypeAlias
 
 import sympy
@@ -12,7 +13,7 @@ from sympy import Basic, Expr, Float, ImmutableMatrix, Rational
 
 from symbayes.errors import ModelError, UndecidedError
 from symbayes.notation import tree as t
-from symbayes.notation.writing import SHOWN_DIGITS, decimal
+from symbayes.notation.numerals import SHOWN_DIGITS, decimal
 
 TALL = 200
 """Rows past which numbers are held by NumPy."""
@@ -25,7 +26,7 @@ NOISE = Fraction(1, 10**28)
 
 _EXACT_WORK = 3_000  # rows times bits, up to which a matrix is inverted in fractions
 _DECIMALS = Context(prec=80, Emin=-(10**9), Emax=10**9)
-_LONGEST_EXACT = 10**50
+_LONGEST_EXACT = 10**25
 _RUN, _FEW_PRODUCTS = 64, 4_096
 _CHUNK, _LIMB, _LIMBS = 2**13, 20, 4  # 2^13 products of 20-bit numbers add up exactly in a float
 
@@ -115,6 +116,21 @@ def require_writable(rows: int, columns: int) -> None:
             f"This needs a {rows} by {columns} matrix written out, "
             f"and the limit is {MOST_ENTRIES:,} entries."
         )
+
+
+def multiplied(left: ImmutableMatrix, right: ImmutableMatrix) -> ImmutableMatrix:
+    """Fractions go over one denominator, since whole numbers add up far more quickly."""
+    entries = left.flat(), right.T.flat()
+    if left.cols < 3 or not all(x.is_Rational for side in entries for x in side):
+        return left * right
+    scales, size = [lcm(*{x.q for x in side}) for side in entries], left.cols
+    rows, columns = (
+        [[x.p * (scale // x.q) for x in side[at : at + size]] for at in range(0, len(side), size)]
+        for side, scale in zip(entries, scales, strict=True)
+    )
+    below = prod(scales)
+    sums = [Rational(sum(map(mul, row, column)), below) for row in rows for column in columns]
+    return ImmutableMatrix(left.rows, right.cols, sums)
 
 
 def product_of(numbers: Any) -> Expr:
@@ -214,6 +230,7 @@ class Reduced(NamedTuple):
     is_definite: bool | None
 
 
+@lru_cache(maxsize=8)
 def reduced(matrix: ImmutableMatrix) -> Reduced | None:
     """None if the matrix holds symbols, and is too large to invert in them."""
     size = matrix.rows

@@ -25,6 +25,8 @@ class Parts(NamedTuple):
     values: Values
     fixed: Collection[Symbol] = ()
     """The symbols to which the question gives a value, after its bar."""
+    is_scale_free: bool = False
+    """Whether the question only compares the atoms with each other."""
 
     def new(self, meaning: Expr, *wishes: str) -> Symbol:
         """A scalar variable. An entry keeps its own name."""
@@ -178,6 +180,12 @@ def shares(parts: Parts, sizes: MatrixExpr) -> Scalars | None:
     whole, size, left = Add(*(g[1] for g in groups)), Add(*(g[2] for g in groups)), S.One
     if len(groups) == 1 and _covers_all(parts):
         return _certain(parts, groups[0], S.One)
+    if parts.is_scale_free and len(groups) > 2:
+        numbered = enumerate(groups, start=1)
+        each = [(hole, parts.new(S.One, f"g_{at}"), own) for at, (hole, _, own) in numbered]
+        variables = [Scalar(g, None, "Gamma", (own, S.One)) for _, g, own in each]
+        reason = "Dirichlet entries are in the ratios of independent Gamma variables"
+        return Scalars(variables, atoms | {hole: g for hole, g, _ in each}, reason)
     if parts.fixed:  # each must be a variable of its own, or a multiple of one
         groups.sort(key=lambda group: group[0] not in parts.fixed)
         groups += [(Dummy(), 1 - whole, total(sizes) - size)] * (not _covers_all(parts))

@@ -18,11 +18,9 @@ from symbayes.multivariate.inference.elimination import member_of
 from symbayes.multivariate.inference.moments import LawOf
 from symbayes.multivariate.inference.questions import Joint
 from symbayes.multivariate.lambdify import as_floats
-from symbayes.multivariate.numeric import NumericJointLaw, NumericVectorLaw
 from symbayes.notation import tree as t
-from symbayes.notation.composing import given
+from symbayes.notation.composing import given, written_name
 from symbayes.notation.unicode import unicode
-from symbayes.notation.writing import written_name
 
 if TYPE_CHECKING:
     from symbayes.multivariate.model import VectorModel
@@ -117,6 +115,8 @@ class VectorDistribution(Distribution):
 
     def numeric(self, **values: Any) -> Any:
         """The law under SciPy's method names, with numbers or arrays for its symbols."""
+        from symbayes.multivariate.numeric import NumericVectorLaw
+
         if values:
             return self._model.given(values).evaluate(self._subject).numeric()
         if self._family.space == "labels":
@@ -213,6 +213,8 @@ class VectorJointDistribution(JointDistribution):
 
     def numeric(self, **values: Any) -> Any:
         """Its `logpdf` and `pdf` take the mean and then the spread, and `rvs` gives both."""
+        from symbayes.multivariate.numeric import NumericJointLaw
+
         if values:
             return self._model.given(values).evaluate(self._subject).numeric()
         if not self._values:

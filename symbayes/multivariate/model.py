@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from sympy import Basic, Symbol
+from sympy import Basic, Expr, Rational, S, Symbol
 
 from symbayes.api.derivation import Derivation
 from symbayes.api.distribution import Distribution
@@ -13,7 +13,7 @@ from symbayes.api.joint import JointDistribution
 from symbayes.api.model import Model
 from symbayes.api.objects import Translator
 from symbayes.api.presenter import Presenter
-from symbayes.errors import Source, UndecidedError
+from symbayes.errors import ModelError, Source, UndecidedError
 from symbayes.inference.conjugacy import Conjugacy
 from symbayes.inference.standard import Standard
 from symbayes.multivariate import arrays
@@ -90,6 +90,17 @@ class VectorModel(Model):
         model = VectorModel(self.statements, self._own)
         model._in_residuals = True
         return model
+
+    def at_sizes(self, counts: Sequence[float]) -> tuple[Expr, list["VectorModel"]]:
+        """The symbol of the data's size, and the model with data like its own at each size."""
+        sizes = self._vectors.sizes
+        given = sum(size.xreplace(self._vectors.given) for size in sizes) or S.One
+        if given.free_symbols:
+            raise ModelError(f"To vary the size of the data, give data, or a value to {given}.")
+        models = [VectorModel(self.statements, self._own) for _ in counts]
+        for model, count in zip(models, counts, strict=True):
+            model._vectors = VectorNetwork(self.statements, Rational(repr(count)) / given)
+        return sizes[0] if len(sizes) == 1 and sizes[0].is_Symbol else Symbol("n"), models
 
     def handed(self, question: t.Node) -> Any:
         """The answer of the scalar engine."""

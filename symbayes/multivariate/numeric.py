@@ -1,13 +1,12 @@
 """A law of vectors or matrices under SciPy's method names."""
 
-from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import numpy as np
 
 from symbayes.errors import ModelError
-
-if TYPE_CHECKING:
-    from symbayes.api.distribution import Distribution
-    from symbayes.multivariate.families import VectorFamily
+from symbayes.multivariate.families import VectorFamily
+from symbayes.numeric.keywords import as_number, generator_and_shape
 
 _ROUNDING = 1e-9
 
@@ -15,7 +14,7 @@ _ROUNDING = 1e-9
 class NumericVectorLaw:
     """The last axis of an array holds a vector, and the last two a matrix."""
 
-    def __init__(self, family: "VectorFamily", parameters: tuple[Any, ...]) -> None:
+    def __init__(self, family: VectorFamily, parameters: tuple[Any, ...]) -> None:
         self.family, self.parameters = family, parameters
         self.shape = (len(parameters[-1]),) * (2 if family.space == "definite" else 1)
 
@@ -24,12 +23,7 @@ class NumericVectorLaw:
 
     def logpdf(self, x: Any) -> Any:
         """It is -inf outside the support."""
-        import numpy as np
-
-        try:
-            points = np.asarray(x, dtype=float)
-        except (TypeError, ValueError):
-            raise ModelError("A point must be an array of numbers.") from None
+        points = np.asarray(as_number("A point", x))
         if points.shape[-len(self.shape) :] != self.shape:
             raise ModelError(
                 f"A point has the shape {self.shape}, and this array has {points.shape}."
@@ -43,27 +37,17 @@ class NumericVectorLaw:
         return values.reshape(points.shape[: -len(self.shape)])[()]
 
     def pdf(self, x: Any) -> Any:
-        import numpy as np
-
         return np.exp(self.logpdf(x))
 
     logpmf, pmf = logpdf, pdf
 
     def rvs(self, size: Any = None, random_state: Any = None) -> Any:
         """Random draws. `random_state` is a seed or a NumPy generator."""
-        import numpy as np
-
-        try:
-            generator = np.random.default_rng(random_state)
-            shape = np.broadcast_shapes(() if size is None else size)
-        except (TypeError, ValueError) as error:
-            raise ModelError(f"rvs cannot use this size or random_state: {error}.") from None
+        generator, shape = generator_and_shape(random_state, size)
         draws = self.family.draw(generator, max(1, count := int(np.prod(shape))), *self.parameters)
         return np.reshape(draws, (-1, *self.shape))[:count].reshape(*shape, *self.shape)
 
     def _holds(self, x: Any) -> Any:
-        import numpy as np
-
         match self.family.space:
             case "simplex":
                 return (x >= 0).all(axis=1) & (abs(x.sum(axis=1) - 1) <= _ROUNDING)
@@ -86,8 +70,6 @@ class NumericJointLaw:
         self.mean, self.size, self.spread, self.is_precision = mean, size, spread, is_precision
 
     def logpdf(self, vector: Any, spread: Any) -> Any:
-        import numpy as np
-
         outer = np.asarray(self.spread.logpdf(spread))
         gap = np.asarray(vector, dtype=float) - self.mean
         covariance = self._covariance(spread, np.isfinite(outer))
@@ -95,41 +77,18 @@ class NumericJointLaw:
         return outer - (distance + np.linalg.slogdet(2 * np.pi * covariance)[1]) / 2
 
     def pdf(self, vector: Any, spread: Any) -> Any:
-        import numpy as np
-
         return np.exp(self.logpdf(vector, spread))
 
     def rvs(self, size: Any = None, random_state: Any = None) -> tuple[Any, Any]:
-        import numpy as np
-
-        generator = np.random.default_rng(random_state)
+        generator, _ = generator_and_shape(random_state, size)
         spread = self.spread.rvs(size, generator)
         root = np.linalg.cholesky(self._covariance(spread, np.True_))
         return self.mean + (root @ generator.standard_normal((*root.shape[:-1], 1)))[..., 0], spread
 
     def _covariance(self, spread: Any, is_valid: Any) -> Any:
-        import numpy as np
-
         is_valid = is_valid[..., None, None]
         if np.ndim(self.size):
             number = np.where(is_valid, np.asarray(spread, dtype=float)[..., None, None], 1.0)
             return self.size / number if self.is_precision else self.size * number
         matrix = np.where(is_valid, spread, np.eye(len(self.mean)))
         return (np.linalg.inv(matrix) if self.is_precision else matrix) / self.size
-
-
-def remaining(x: Any) -> Any:
-    """The sum of each entry and those after it."""
-    return x[..., ::-1].cumsum(axis=-1)[..., ::-1]
-
-
-def scalar_law(text: str, **values: Any) -> Any:
-    """A scalar family's numeric law, which keeps its digits at any size."""
-    return _stated(text).numeric(**values)
-
-
-@cache
-def _stated(text: str) -> "Distribution":
-    from symbayes.api.model import model
-
-    return model(f"x ~ {text}").prior

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Mapping
 from functools import reduce
+from itertools import groupby
 from operator import add
 from typing import Any
 
@@ -184,11 +185,8 @@ class Values:
 
     def _term(self, scalar: Expr, word: a.Word) -> MatrixExpr:
         scalar, factors = self.exact(scalar), list[MatrixExpr]()
-        for factor in self._factors(word):
-            if factors and _is_explicit(factor) and _is_explicit(factors[-1]):
-                factors[-1] = factors[-1] * factor
-            else:
-                factors.append(factor)
+        for run in (list(run) for _, run in groupby(self._factors(word), _is_explicit)):
+            factors += [_multiplied(run)] if _is_explicit(run[0]) else run
         if len(factors) == 1 and _is_explicit(factors[0]):
             return factors[0] if scalar is S.One else factors[0] * scalar
         kept = [f for f in factors if not (_is_explicit(f) and f.is_square and f.is_Identity)]
@@ -218,6 +216,13 @@ class Values:
 
 def _is_explicit(x: Any) -> bool:
     return isinstance(x, ImmutableMatrix)
+
+
+def _multiplied(run: list[ImmutableMatrix]) -> ImmutableMatrix:
+    """From the end that has a vector, so that no large matrix is made on the way."""
+    if run[-1].cols == 1:
+        return reduce(lambda right, left: arrays.multiplied(left, right), reversed(run))
+    return reduce(arrays.multiplied, run)
 
 
 def _is_noise(whole: MatrixExpr, terms: list[MatrixExpr]) -> bool:

@@ -13,16 +13,10 @@ from symbayes.multivariate.algebra.density import Density
 from symbayes.multivariate.algebra.functions import MatrixGamma, OfEntries, Powers, VectorBeta
 from symbayes.multivariate.arrays import Tall, laid_out
 from symbayes.notation import tree as t
+from symbayes.notation.composing import fraction, product, summed, written_name
+from symbayes.notation.numerals import SHOWN_DIGITS, decimal
 from symbayes.notation.unicode import unicode
-from symbayes.notation.writing import (
-    SHOWN_DIGITS,
-    Writer,
-    decimal,
-    fraction,
-    product,
-    summed,
-    written_name,
-)
+from symbayes.notation.writing import Writer
 
 TRANSPOSED = t.Name("T")
 

@@ -16,7 +16,6 @@ from symbayes.numeric.backends import Array
 POINTS = 20
 LEAF = 64
 BRANCHES = 6
-MOST_GROUPS = 16
 CHUNK = 2**15
 MOST_OPEN = 2**22
 # The last coefficients of a polynomial that fits are no more than the rounding of its values.

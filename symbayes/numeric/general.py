@@ -138,12 +138,11 @@ class General:
         return min(ends), max(ends)
 
     @cached_property
-    def _steps(self) -> tuple[list[float], list[float], list[float]]:
+    def _steps(self) -> list[list[float]]:
         """The whole numbers that hold the mass, and the tails before each and after the last."""
         table = self.table
         parts = (table.starts, np.exp(table.below), np.exp(table.above))
-        points, below, above = (part.tolist() if table.is_listed else [] for part in parts)
-        return points, below, above
+        return [part.tolist() if table.is_listed else [] for part in parts]
 
     def look_up(self, name: str, x: float) -> float | None:
         """One tail or quantile in the body of a law of counts, without the cost of arrays."""

@@ -143,6 +143,17 @@ class Keywords:
         return f"The values must satisfy {self.describe(condition)}{found and f', but {found}'}."
 
 
+def generator_and_shape(
+    random_state: Any, size: Any, least: tuple[int, ...] = ()
+) -> tuple[np.random.Generator, tuple[int, ...]]:
+    """What the arguments of `rvs` ask for. The parameters have the shape `least`."""
+    try:
+        shape = least if size is None else np.broadcast_to(np.empty(least), size).shape
+        return np.random.default_rng(random_state), shape
+    except (TypeError, ValueError) as error:
+        raise ModelError(f"rvs cannot use this size or random_state: {error}.") from None
+
+
 def require_broadcast(arrays: Mapping[Any, Array]) -> None:
     try:
         np.broadcast_shapes(*map(np.shape, arrays.values()))

@@ -17,7 +17,7 @@ from symbayes.numeric.evaluator import TOLERANCE, Evaluator
 from symbayes.numeric.formulas import Formulas, compiled
 from symbayes.numeric.general import General
 from symbayes.numeric.interpolant import Interpolant
-from symbayes.numeric.keywords import as_number, require_broadcast
+from symbayes.numeric.keywords import as_number, generator_and_shape, require_broadcast
 from symbayes.numeric.program import program
 
 __all__ = ["Formulas", "NumericLaw"]
@@ -99,11 +99,7 @@ class NumericLaw:
     def rvs(self, size: Any = None, random_state: Any = None) -> Any:
         """Random draws. `random_state` is a seed or a NumPy generator."""
         shape = np.broadcast_shapes(*map(np.shape, self._arrays.values()))
-        try:
-            generator = np.random.default_rng(random_state)
-            size = shape if size is None else np.broadcast_to(np.empty(shape), size).shape
-        except (TypeError, ValueError) as error:
-            raise ModelError(f"rvs cannot use this size or random_state: {error}.") from None
+        generator, size = generator_and_shape(random_state, size, shape)
         f = self.formulas
         if f.sampler:
             draws = np.asarray(f.sampler(generator, size, *self._numbers(f.sampler_arguments)))

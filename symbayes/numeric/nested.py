@@ -70,12 +70,11 @@ class Quadrature:
         from symbayes.numeric.batch import Integrals
 
         assert self._batch
-        known = _known(self, backend, *map(_as_key, samples)) if table.shape[1] <= BATCH else {}
-        if len(known) > MOST_KNOWN:
-            known = {}
-        columns = (np.broadcast_to(x, table.shape[1]).tolist() for x in values)
-        points = list(zip(*columns, strict=True)) if table.shape[1] <= BATCH else []
-        is_new = np.ones(table.shape[1], dtype=bool)
+        count = table.shape[1]
+        columns = (np.broadcast_to(x, count).tolist() for x in values)
+        points = list(zip(*columns, strict=True)) if count <= BATCH else []
+        known = _known(self, backend, *map(_as_key, samples)) if points else {}
+        is_new = np.ones(count, dtype=bool)
         for at, point in enumerate(points):
             if point in known:
                 table[:, at], is_new[at] = known[point], False
@@ -84,7 +83,8 @@ class Quadrature:
             rows = new[start : start + BATCH]
             chosen = [x[rows] if np.ndim(x) else x for x in values]
             table[:, rows] = Integrals(self._batch, backend, samples, chosen).totals()
-        known.update(zip(points, table.T.copy(), strict=False))
+        if len(known) < MOST_KNOWN:
+            known.update(zip(points, table.T.copy(), strict=False))
 
     def _single(self, backend: Backend, arguments: Any) -> tuple[Array, ...]:
         mp = precise.context()
@@ -103,10 +103,16 @@ class Quadrature:
 
 
 def _as_key(sample: Array) -> bytes:
-    return np.asarray(sample, dtype=float).tobytes()
+    return _shared(np.asarray(sample, dtype=float).tobytes())
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=8)
+def _shared(data: bytes) -> bytes:
+    """One copy of a sample, however many keys hold it."""
+    return data
+
+
+@lru_cache(maxsize=16)
 def _known(part: Quadrature, backend: Backend, *samples: bytes) -> dict[tuple[Any, ...], Array]:
     return {}
 

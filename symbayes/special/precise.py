@@ -224,12 +224,16 @@ def student_cdf(mp: Context, t: Real, df: Real) -> Real:
 
 def _invert(mp: Context, tail: Callable[[Real], tuple[Real, Real]], q: Real, u: Real) -> Real:
     """Where a log-concave tail, given with its slope, is q. Newton's method cannot miss it."""
+    before = mp.inf
     for _ in range(MOST_NEWTON_STEPS):
         value, slope = tail(u)
+        if not (value and slope):
+            break
         miss = mp.log(value / q)
         u -= miss * value / slope
-        if abs(miss) < mp.sqrt(mp.eps):
+        if abs(miss) < mp.sqrt(mp.eps) or before <= abs(miss) < 1e-15:  # or rounding has set in
             return u
+        before = abs(miss)
     raise UndecidedError(f"The quantile at {mp.nstr(q)} could not be found.")
 
 

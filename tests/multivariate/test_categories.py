@@ -158,3 +158,17 @@ def test_an_improper_prior_needs_every_category_seen():
     model = sb.model("p(theta) propto prod(1/theta[k]); y ~ Multinomial(n, theta)")
     assert list(model.given(y=[1, 2, 3]).posterior.params[0]) == [1, 2, 3]
     assert model.given(y=[1, 0, 3]).conjugacy.kind == "improper"
+
+
+def test_the_chance_of_being_the_largest_share():
+    model = sb.model("theta ~ Dirichlet(2, 3, 4, 5)")
+    others = stats.gamma([3, 4, 5])
+    right = stats.gamma(2).expect(lambda g: others.cdf(g).prod())
+    found = model.ask("P(theta[1] > max(theta[2], theta[3], theta[4]))")
+    assert float(found) == pytest.approx(right, rel=1e-8)
+
+
+def test_a_label_that_cannot_occur_names_its_entry():
+    with pytest.raises(sb.errors.EntryError) as caught:
+        sb.model("theta ~ Dirichlet(1, 1, 1); y[i] ~ Categorical(theta); y = [1, 4, 3]")
+    assert caught.value.entries == {"y": 1}

@@ -158,3 +158,32 @@ def test_functions_of_several_coefficients():
     assert float(model.ask("Var(beta | y)[1, 2]")) == pytest.approx(covariance[0, 1])
     assert float(model.ask("E((X*beta)[3] | y)")) == pytest.approx(X[2] @ mean)
     assert array(model.ask("y - X*E(beta | y)")) == pytest.approx(y - X @ mean)
+
+
+LINE = "y ~ MvNormal(X*beta, sigma^2*I); x = [1, 2, 3, 4, 5, 6, 7]; y = [2, 3, 7, 8, 9, 13, 13]"
+SHORT = f"p(beta, sigma^2) propto 1/sigma^2; {LINE}"
+
+
+def test_columns_that_are_formulas_in_lists():
+    model = sb.model(f"{SHORT}; X = columns(1, log(x), x^2)")
+    x, y = np.arange(1, 8), [2, 3, 7, 8, 9, 13, 13]
+    fit = np.linalg.lstsq(np.column_stack([x**0, np.log(x), x**2]), y, rcond=None)[0]
+    assert array(model.ask("E(beta | y)")) == pytest.approx(fit, rel=1e-11)
+    with pytest.raises(sb.ModelError, match=r"In log\(x - 1\): Row 1"):
+        sb.model(f"{SHORT}; X = columns(1, log(x - 1))")
+
+
+def test_data_like_these_at_another_size():
+    model = sb.model(f"{SHORT}; X = columns(1, x)")
+    twice = model.given(x=[*range(1, 8)] * 2, y=[2, 3, 7, 8, 9, 13, 13] * 2)
+    (scaled,) = model.at_sizes([14.0])[1]
+    for question in ("beta[2] | y", "y_new[1] | y, X_new = [1, 9]"):
+        assert scaled.ask(question).params == twice.ask(question).params
+
+
+@pytest.mark.parametrize("question", ["E(beta[2]/sigma | y)", "beta[2] | y", "E(beta | y)"])
+def test_steps_where_the_marginal_has_no_closed_form(question):
+    priors = "sigma^2 ~ InverseGamma(2, 1); beta ~ MvNormal(0, 100*I)"
+    steps = sb.model(f"{priors}; {LINE}; X = columns(1, x)").derive(question).text()
+    assert steps.count("complete the square") == 1
+    assert "predictive" not in steps

@@ -238,3 +238,18 @@ def test_a_symbolic_level_needs_a_closed_form(question):
 @pytest.mark.parametrize(("of", "want"), [("1/x", oo), ("log(x)", -oo), ("1/(x - 2)^2", oo)])
 def test_a_series_with_an_infinite_term(of, want):
     assert sb.model("x ~ Poisson(3)").ask(f"E({of})") == want
+
+
+def test_the_predictive_where_neither_unknown_integrates_out():
+    y = [1.2, 0.4, 3.1, 0.5, 2.2, 1.7]
+    model = sb.model("a ~ Gamma(2, 1); b ~ Gamma(2, 1); y[i] ~ Weibull(a, b)", y=y)
+    a, b = np.exp(np.linspace(-4, 3, 240))[:, None], np.exp(np.linspace(-9, 4, 1200))
+    with np.errstate(all="ignore"):
+        each = stats.weibull_min(a, 0, b)
+        weights = special.softmax(2 * np.log(a * b) - a - b + sum(map(each.logpdf, y)))
+        law = model.predictive.numeric()
+        low, high = law.interval(0.9)
+        found = [np.sum(weights * each.cdf(x)) for x in (low, high, law.hpd(0.95)[0][1])]
+        assert found == pytest.approx([0.05, 0.95, 0.95], rel=1e-7)
+        places = np.linspace(0.5, 3, 200)
+        assert law.pdf(places)[-1] == pytest.approx(np.sum(weights * each.pdf(3)), rel=1e-7)

@@ -18,12 +18,12 @@ from sympy import (
 )
 
 from symbayes.multivariate.algebra.matrices import product, summands, term
+from symbayes.multivariate.arrays import MOST_ENTRIES
 from symbayes.special import Factorial, Gamma, SampleMin, SampleProduct, SampleSum, item, power
 
 Over = Callable[[str, Callable[..., Expr]], Expr]
 """Takes `sum`, `prod` or `min` of a function of one entry of each argument."""
 
-MOST_WRITTEN_OUT = 250_000
 _WRITTEN_OUT = {"sum": Add, "prod": Mul, "min": Min}
 _OF_ANY_SIZE = {"sum": SampleSum, "prod": SampleProduct, "min": SampleMin}
 
@@ -101,7 +101,7 @@ def ones(size: Expr) -> MatrixExpr:
 
 def over(word: str, function: Callable[[Expr], Expr], size: Any, letter: str = "k") -> Expr:
     """The `sum`, `prod` or `min` of a function of 1, ..., size."""
-    if S(size).is_Integer and size <= MOST_WRITTEN_OUT:
+    if S(size).is_Integer and size <= MOST_ENTRIES:
         return _WRITTEN_OUT[word](*(function(S(at + 1)) for at in range(size)))
     body = function(Symbol(letter))
     if body == function(Symbol(f"{letter}'")):

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 from sympy import Add, Expr, ImmutableMatrix, S, Symbol
 
-from symbayes.errors import ModelError
+from symbayes.errors import EntryError, ModelError
 from symbayes.multivariate.algebra import matrices as a
-from symbayes.multivariate.arrays import Array, Tall, explicit, require_writable
+from symbayes.multivariate.arrays import Array, Tall, explicit, multiplied, require_writable
 from symbayes.multivariate.declaring.variable import Variable
 from symbayes.multivariate.writing import described
 
@@ -49,14 +49,13 @@ def bind(network: "VectorNetwork") -> None:
 def _summarise(rows: Array, variable: Variable, network: "VectorNetwork") -> None:
     assert variable.sample is not None
     if isinstance(rows, Tall):
-        total, squares = rows.cross(Tall(rows.array[:, :1] ** 0)), rows.cross(rows)
+        total = rows.cross(Tall(rows.array[:, :1] ** 0))
+        scatter = rows.cross(rows) - total * total.T / rows.rows
     else:
-        total, squares = rows.T * ImmutableMatrix.ones(rows.rows, 1), rows.T * rows
-    found = {
-        "sum": total,
-        "mean": total / rows.rows,
-        "scatter": squares - total * total.T / rows.rows,
-    }
+        ones = ImmutableMatrix.ones(rows.rows, 1)
+        total = multiplied(rows.T, ones)
+        scatter = multiplied(rows.T.row_join(total), rows.col_join(-total.T / rows.rows))
+    found = {"sum": total, "mean": total / rows.rows, "scatter": scatter}
     store = network.names.definitions if total.free_symbols else network.given
     store.update({symbol: found[key] for key, symbol in variable.sample.statistics.items()})
 
@@ -81,7 +80,7 @@ def _counts(labels: Array, variable: Variable, network: "VectorNetwork") -> Immu
             place = f"{name}[{listed.index(label) + 1}]" if variable.sample else name
             shown = f"{label:g}" if isinstance(label, float) else described(label)
             message = f"{place} = {shown} cannot occur: the categories are 1 to {size}."
-            raise ModelError(message, _place(variable, network))
+            raise EntryError(message, _place(variable, network), {name: listed.index(label)})
     return ImmutableMatrix([counted[label] for label in allowed])
 
 

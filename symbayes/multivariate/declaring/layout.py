@@ -11,8 +11,8 @@ from symbayes.multivariate.declaring.shapes import SCALAR, Shape, Shapes, Size
 from symbayes.multivariate.declaring.spelling import Named, Spelling
 from symbayes.multivariate.families.family import VECTORS
 from symbayes.notation import tree as t
+from symbayes.notation.composing import written_name
 from symbayes.notation.meaning import as_typed
-from symbayes.notation.writing import written_name
 
 
 class Layout:

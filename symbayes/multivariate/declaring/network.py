@@ -27,17 +27,21 @@ from symbayes.multivariate.declaring.variable import Sample, Variable, sample_de
 from symbayes.multivariate.families.family import VECTORS, Member, symbol_in
 from symbayes.multivariate.values import Values
 from symbayes.notation import tree as t
+from symbayes.notation.composing import fraction, product, written_name
 from symbayes.notation.meaning import as_typed
-from symbayes.notation.writing import fraction, product, written_name
 from symbayes.special import split_item
+
+_OF_CATEGORIES = ("simplex", "counts", "labels")
 
 
 class VectorNetwork:
+    """The likelihood is raised to the `weight`, as if there were so many times the data."""
+
     events: tuple[t.Node, ...] = ()
     """No data are censored."""
 
-    def __init__(self, statements: Sequence[t.Node]) -> None:
-        self.source = tuple(statements)
+    def __init__(self, statements: Sequence[t.Node], weight: Expr = S.One) -> None:
+        self.source, self.weight = tuple(statements), weight
         self.spelling = spelling = Spelling(statements)
         if bounds := spelling.statements.bounds:
             message = f"In a model of vectors, I cannot use the condition {as_typed(bounds[0])}."
@@ -56,6 +60,9 @@ class VectorNetwork:
         self._trials: dict[Expr, Symbol] = {}
         found = [*self._scalars(), *self._typed(), *map(self._named, layout.named.values())]
         self.variables = self._ordered(found)
+        if weight != 1:
+            weighted = (v._replace(density=v.density.raised(weight)) for v in self.data)
+            self.variables |= {variable.name: variable for variable in weighted}
         data.bind(self)
         validation.check(self)
 
@@ -70,6 +77,18 @@ class VectorNetwork:
     def unknowns(self) -> tuple[Variable, ...]:
         found = [v for v in self.variables.values() if v not in self.data and not is_future(v.name)]
         return tuple(sorted(found, key=lambda v: not v.is_location))
+
+    @cached_property
+    def sizes(self) -> list[Expr]:
+        """How many items, trials or rows each part of the data stands for."""
+
+        def size(variable: Variable) -> Expr:
+            if variable.sample:
+                return variable.sample.size
+            is_regression = self.layout.design(self.layout.named[variable.name])
+            return variable.symbol.rows if is_regression else variable.total
+
+        return list(dict.fromkeys(size(v) for v in self.data if v.member))
 
     @cached_property
     def _laws(self) -> set[str]:
@@ -258,6 +277,3 @@ class VectorNetwork:
         except CycleError as error:
             name = error.args[1][0]
             raise ModelError(f"{name} depends on itself.", found[name].place.span) from None
-
-
-_OF_CATEGORIES = ("simplex", "counts", "labels")

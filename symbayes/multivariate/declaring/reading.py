@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from itertools import pairwise
 from typing import Any
 
-from sympy import DiagMatrix, Expr, ImmutableMatrix, Mul, S
+from sympy import DiagMatrix, Expr, ImmutableMatrix, Mul, S, Symbol
 
 from symbayes.algebra.data import Entries
 from symbayes.errors import ModelError
@@ -18,7 +18,8 @@ from symbayes.multivariate.arrays import TALL, Array, Tall
 from symbayes.multivariate.declaring.spelling import INVERTED
 from symbayes.multivariate.writing import TRANSPOSED
 from symbayes.notation import tree as t
-from symbayes.notation.meaning import Meaning, as_typed
+from symbayes.notation.meaning import CONSTANTS, Meaning, as_typed
+from symbayes.special import substitute
 
 
 class Reader(Meaning):
@@ -163,11 +164,17 @@ def _side_by_side(node: t.Call, meaning: Meaning, lists: Mapping[str, t.Node]) -
     parts: list[Any] = []
     for argument in node.arguments:
         given = lists.get(argument.name) if isinstance(argument, t.Name) else argument
+        names = t.names_in(argument) - CONSTANTS.keys()
         if given is not None and is_list(given):
             parts.append(read_array(given, meaning, {}))
-        elif t.names_in(argument):
-            message = f"A column is a number or a list, and {as_typed(argument)} is given no list."
+        elif missing := sorted(name for name in names if not is_list(lists.get(name, t.ONE))):
+            message = (
+                f"A column is a number or is made of lists, and {missing[0]} is given no list."
+            )
             raise ModelError(message, argument.span)
+        elif names:
+            columns = {name: read_array(lists[name], meaning, {}) for name in sorted(names)}
+            parts.append(_row_by_row(argument, columns))
         else:
             parts.append(meaning(argument))
     lengths = sorted({part.rows for part in parts if isinstance(part, Array)})
@@ -179,5 +186,25 @@ def _side_by_side(node: t.Call, meaning: Meaning, lists: Mapping[str, t.Node]) -
 
         filled = (p.array if isinstance(p, Tall) else np.full(lengths[0], float(p)) for p in parts)
         return Tall(np.column_stack(list(filled)))
-    columns = (p if isinstance(p, Array) else ImmutableMatrix([p] * lengths[0]) for p in parts)
-    return ImmutableMatrix.hstack(*map(arrays.explicit, columns))
+    full = (p if isinstance(p, Array) else ImmutableMatrix([p] * lengths[0]) for p in parts)
+    return ImmutableMatrix.hstack(*map(arrays.explicit, full))
+
+
+def _row_by_row(node: t.Node, columns: Mapping[str, Array]) -> Array:
+    """A formula in lists, such as `log(dose)`. It stays exact if a few rows give fractions."""
+    from symbayes.numeric.lambdify import lambdify
+
+    formula, shapes = Meaning()(node), {column.shape for column in columns.values()}
+    if len(shapes) > 1 or shapes.pop()[1] > 1:
+        raise ModelError(f"The lists in {as_typed(node)} must be of one length.", node.span)
+    if not any(isinstance(column, Tall) for column in columns.values()):
+        symbols = list(map(Symbol, columns))
+        rows = (dict(zip(symbols, row, strict=True)) for row in zip(*columns.values(), strict=True))
+        exact = ImmutableMatrix([substitute(formula, row) for row in rows])
+        if all(entry.is_Rational for entry in exact) or exact.free_symbols:
+            return _finite(exact, node)
+    try:
+        values = {name: arrays.floats(column)[:, 0] for name, column in columns.items()}
+        return arrays.from_floats(lambdify(formula)(**values))
+    except ModelError as error:
+        raise ModelError(f"In {as_typed(node)}: {error.message}", node.span) from None

@@ -76,6 +76,15 @@ class LawSteps:
         else:
             self.add((f"The {time} predictive",), blocks)
 
+    def chain(self, links: Sequence[tuple[Marginal, Seen]]) -> None:
+        """Laws, each given those before it. On the way to one, later ones may all be found."""
+        found: set[Variable] = set()
+        for marginal, seen in links:
+            if marginal.variable not in found or marginal.averaging:
+                self.marginal(marginal, seen)
+            if not marginal.averaging:
+                found |= {stage.variable for stage in marginal.posterior.stages}
+
     def with_values(self, subject: t.Node, law: Member | Match, seen: Seen) -> list[Block]:
         """The law again, if the model's values make numbers of its parameters."""
         if not (written := self._numbers(law.parameters, seen)):

@@ -73,7 +73,7 @@ class Explainer:
         if isinstance(result, Handed):
             explain_handed(Handed(asked, self.questions.presenter, keeps_names=True), laws)
         elif isinstance(result, Joint):
-            self._joint(asked, result, laws)
+            laws.chain(result.links)
         elif isinstance(result, LawOf):
             self._law(asked, result, laws)
         elif isinstance(result, Summary):
@@ -99,13 +99,6 @@ class Explainer:
             why = (isinstance(error, ImproperError) and if_improper) or error.message
             self._own.add(title, [Prose((f"This is left out. {why}",))])
             return None
-
-    def _joint(self, asked: Asked, joint: Joint, laws: LawSteps) -> None:
-        """On the way to the first law, the others may all be found."""
-        first, variables = joint.marginals[0], [m.variable for m in joint.marginals]
-        found = set() if first.averaging else {stage.variable for stage in first.posterior.stages}
-        for at, marginal in enumerate(joint.marginals[: 1 if found >= set(variables) else None]):
-            laws.marginal(marginal, asked.seen | set(variables[:at]))
 
     def _law(self, asked: Asked, law: LawOf, laws: LawSteps) -> None:
         laws.marginal(law.marginal, asked.seen)

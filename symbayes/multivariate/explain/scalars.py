@@ -1,5 +1,6 @@
 """The sections for a question about numbers: their laws, and then the scalar engine's steps."""
 
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from symbayes.families import find
@@ -7,11 +8,12 @@ from symbayes.laws.recognition import Match
 from symbayes.multivariate.components import Scalar
 from symbayes.multivariate.explain.laws import LawSteps
 from symbayes.multivariate.explain.steps import name_of, stated_law
-from symbayes.multivariate.inference.handing import Handed, Piece
+from symbayes.multivariate.inference.handing import Handed
 from symbayes.multivariate.inference.moments import NOUNS
+from symbayes.multivariate.inference.pieces import Piece
 from symbayes.notation import tree as t
 from symbayes.notation.composing import given
-from symbayes.notation.derivation import Block, Display, Prose, listed, text
+from symbayes.notation.derivation import Block, Display, Prose, Section, listed, text
 from symbayes.notation.latex import latex
 from symbayes.notation.tokens import is_question
 
@@ -19,11 +21,13 @@ from symbayes.notation.tokens import is_question
 def explain_handed(handed: Handed, laws: LawSteps) -> None:
     asked, write = handed.asked, laws.write
     known = tuple(map(name_of, laws.in_order(asked.seen)))
-    for piece in sorted(handed.pieces, key=lambda piece: len(piece.known)):
-        laws.marginal(piece.marginal, piece.known)
+    pieces = sorted(handed.pieces, key=lambda piece: len(piece.known))
+    laws.chain([(piece.marginal, piece.known) for piece in pieces])
+    for piece in pieces:
         if piece.scalars.reason:
             _add_scalars(piece, handed, laws, known)
-    if not asked.name and not asked.events and handed.formulas[0].is_Symbol:
+    is_stated = handed.formulas[0].is_Symbol and not handed.model.network.data
+    if is_stated and not (asked.name or asked.events):
         return
     restate = _Restater(handed, known)
     lead: list[Block] = []
@@ -31,11 +35,27 @@ def explain_handed(handed: Handed, laws: LawSteps) -> None:
         lead.append(Prose(text("Write {}.", listed(names))))
     if asked.name and latex(question := restate(handed.question)) != latex(asked.node):
         lead.append(Prose(text("In these terms, {} is {}.", asked.node.unplaced(), question)))
-    for title, blocks in restate(handed.model.derive(handed.question).sections[1:]):
+    sections = handed.model.derive(handed.question).sections[1:]
+    if handed.model.network.data:  # a part that depends on others is no prediction here
+        sections = tuple(_as_averages(sections, asked.name))
+    for title, blocks in restate(sections):
         if len(title) == 1 and asked.name in NOUNS:
             title = (*title, " of ", asked.targets[0].unplaced())
         laws.add(title, (*lead, *blocks))
         lead = []
+
+
+def _as_averages(sections: Sequence[Section], name: str) -> Iterator[Section]:
+    """Only what the question asks for is kept of the sections that call a part a predictive."""
+    about = [section for section in sections if "predictive" in str(section.title[0])]
+    if not name:
+        yield from (Section(("The distribution",), section.blocks) for section in about[:1])
+    yield from (section for section in sections[: -1 if name else None] if section not in about)
+    if name and sections:
+        title, blocks = sections[-1]
+        yield Section(
+            (f"The {NOUNS.get(name, 'answer')}",) if sections[-1] in about else title, blocks
+        )
 
 
 def _definition(name: t.Node, meaning: t.Node) -> tuple[t.Node, ...]:

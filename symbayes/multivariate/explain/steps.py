@@ -157,8 +157,9 @@ class Worker:
             row = t.Power(r, t.Name("T"))
             rule = t.relate(product([row, w, r]), "=", t.Call("tr", (product([r, row, w]),)))
             steps.then("propto", self.write.density(kept), text("{}, and traces add", rule))
-        elif not later:
-            steps.then("propto", self.write.density(kept), "name the parameters")
+        elif not later and stage.variable.scalar:
+            reason = "name the parameters, as below" if member_of(stage.law) else "write it out"
+            steps.then("propto", self.write.density(kept), reason)
         return steps.blocks()
 
     def completion(self, stage: Stage) -> list[Block]:

@@ -9,8 +9,8 @@ from symbayes.multivariate.algebra import matrices as a
 from symbayes.multivariate.algebra.density import Density
 from symbayes.multivariate.algebra.functions import Least, VectorBeta, ones, total
 from symbayes.multivariate.components import Parts, Scalars, shares
+from symbayes.multivariate.families.chains import remaining, scalar_law
 from symbayes.multivariate.families.family import Found, Unknown, VectorFamily, provided
-from symbayes.multivariate.numeric import remaining, scalar_law
 
 
 class Dirichlet(VectorFamily):

@@ -9,9 +9,9 @@ from symbayes.multivariate.algebra import matrices as a
 from symbayes.multivariate.algebra.density import Density
 from symbayes.multivariate.algebra.functions import Factorials
 from symbayes.multivariate.components import Parts, Scalars, counts
+from symbayes.multivariate.families.chains import remaining, scalar_law
 from symbayes.multivariate.families.dirichlet import spread_of
 from symbayes.multivariate.families.family import Found, Unknown, VectorFamily
-from symbayes.multivariate.numeric import remaining, scalar_law
 from symbayes.special import Factorial
 
 

@@ -20,11 +20,10 @@ from symbayes.multivariate.declaring.variable import Variable
 from symbayes.multivariate.inference.elimination import Seen, Solver
 from symbayes.multivariate.values import Values
 from symbayes.notation import tree as t
-from symbayes.notation.composing import given, product
+from symbayes.notation.composing import given, product, written_name
 from symbayes.notation.meaning import as_typed
 from symbayes.notation.printer import shortened
 from symbayes.notation.tokens import is_question
-from symbayes.notation.writing import written_name
 
 KEYWORDS = ("loss", "level", "seed", "size")
 _IN_A_LOSS = ("d", "quadratic", "absolute", "all_or_nothing")
@@ -295,7 +294,8 @@ def solvers(network: VectorNetwork, in_residuals: bool) -> Callable[[Sequence[t.
 
     def solver_with(values: Sequence[t.Node]) -> Solver:
         if (key := tuple(values)) not in found:
-            found[key] = Solver(VectorNetwork(editing.replaced(network.source, key)), in_residuals)
+            other = VectorNetwork(editing.replaced(network.source, key), network.weight)
+            found[key] = Solver(other, in_residuals)
         return found[key]
 
     return solver_with

@@ -1,50 +1,28 @@
 """Hands a question about numbers, such as `P(beta[2] > 0 | y)`, to a small model of scalars."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations, islice
-from typing import Any, NamedTuple
+from itertools import islice
+from typing import Any
 
 import sympy
-from sympy import Basic, Dummy, Expr, Float, ImmutableMatrix, S, Symbol
-from sympy.core.relational import Relational
-from sympy.matrices.expressions.matexpr import MatrixElement
+from sympy import Basic, Dummy, Expr, Float, Symbol
 
 from symbayes.api.distribution import Distribution
 from symbayes.api.model import Model
 from symbayes.api.presenter import Presenter
-from symbayes.errors import ModelError, SymbayesError, UndecidedError
+from symbayes.errors import ModelError, SymbayesError
 from symbayes.laws.derived import member_law
 from symbayes.laws.law import Law
-from symbayes.multivariate.algebra import matrices as a
-from symbayes.multivariate.algebra.names import Names
-from symbayes.multivariate.components import Parts, Scalar, Scalars, entry_names, places_of
-from symbayes.multivariate.declaring.variable import Variable
-from symbayes.multivariate.families.family import Member, Unknown
+from symbayes.multivariate.components import entry_names, places_of
 from symbayes.multivariate.inference.asking import Asked
-from symbayes.multivariate.inference.elimination import Marginal, Seen
+from symbayes.multivariate.inference.pieces import TABLE, NoScalars, Piece, Split
 from symbayes.multivariate.inference.scalar_kernels import ScalarLaw
-from symbayes.multivariate.values import OF_MATRICES, Values, is_plain
+from symbayes.multivariate.values import OF_MATRICES, is_plain
 from symbayes.multivariate.writing import as_source, described, typed_law
 from symbayes.notation import tree as t
+from symbayes.notation.composing import written_name
 from symbayes.notation.meaning import as_typed
-from symbayes.notation.writing import written_name
 from symbayes.special import item
-
-TABLE = "Discrete"
-MOST_ENTRIES = 6
-"""Those of a vector that a question may hold all at once."""
-
-
-class NoScalars(UndecidedError):
-    """The parts of a variable that a question holds have no scalar law that is known."""
-
-
-class Piece(NamedTuple):
-    """A variable's law, given what is `known`, and the scalars that stand for its parts."""
-
-    marginal: Marginal
-    known: Seen
-    scalars: Scalars
 
 
 class Handed:
@@ -55,16 +33,12 @@ class Handed:
 
     def __init__(self, asked: Asked, presenter: Presenter, keeps_names: bool = False) -> None:
         self.asked, self.presenter, self.keeps_names = asked, presenter, keeps_names
-        self.names = Names(asked.solver.names.taken, asked.solver.names.definitions)
         self.stand_ins: dict[Symbol, Expr] = {}
         self.is_rounded = False
         losses = [x for x in asked.extras if x.children()[:1] == [t.Name("loss")]]
         nodes = [*asked.targets, *asked.events, *(loss.children()[1] for loss in losses)]
-        self.formulas = list(map(self._read, nodes))
-        self.pieces: list[Piece] = []
-        for variable, known in self._links():
-            if variable in asked.random(*self.formulas, *self._parameters):
-                self._replace(asked.solver.marginal(variable, known), known)
+        split = Split(asked, list(map(self._read, nodes)))
+        self.formulas, self.pieces, self.names = split.formulas, split.pieces, split.names
         statements = [node for piece in self.pieces for node in self._statements(piece)]
         written = iter(map(self._source, self.formulas))
         targets, events = (tuple(islice(written, len(x))) for x in (asked.targets, asked.events))
@@ -99,90 +73,6 @@ class Handed:
             shown[law.variable] = target.unplaced()
         presenter = answer._presenter._replace(writer=write.but(shown=shown))
         return Distribution(law, presenter, self.asked.node.unplaced())
-
-    def _links(self) -> list[tuple[Variable, Seen]]:
-        """Each variable with what its law is to be given, before those that it is given."""
-        asked, solver = self.asked, self.asked.solver
-        if not (variables := asked.random(*self.formulas)):
-            message = f"{as_typed(asked.node)} is about no unknown of the model."
-            raise ModelError(message, asked.node.span)
-        reaches = (solver.linked([variable], asked.seen)[1] for variable in variables)
-        tied = {v for one, other in combinations(reaches, 2) if one & other for v in one | other}
-        for variable in (v for v in variables if not solver.has_marginal(v, asked.seen)):
-            tied |= solver.linked([variable], asked.seen)[1]
-        alone = [(variable, asked.seen) for variable in variables if variable not in tied]
-        return alone + solver.links(tied, asked.seen)[::-1]
-
-    @property
-    def _parameters(self) -> list[Expr]:
-        """Those of the laws so far, which may hold variables that are still to come."""
-        scalars = (scalar for piece in self.pieces for scalar in piece.scalars.variables)
-        return [parameter for scalar in scalars for parameter in scalar.parameters]
-
-    def _replace(self, marginal: Marginal, known: Seen) -> None:
-        """Puts scalar variables for the parts of a variable, wherever they stand."""
-        variable, law, x = marginal.variable, marginal.law, marginal.variable.symbol
-        self.names.taken |= self.asked.solver.names.taken
-        if isinstance(law, ScalarLaw):
-            self.pieces.append(Piece(marginal, known, Scalars([], {}, "")))
-            return
-        opened = (self.asked.solver.names.opened(p, x) for p in self._parameters)
-        formulas = [*self.formulas, *opened]
-        found = (formulas, self._label(variable, law)) if variable.space == "labels" else None
-        found = found or self._in_scalars(formulas, x, law)
-        if found is None and variable.space == "definite":
-            flipped = law.family.transformed(a.inverse(x), Unknown(x, self.names), *law.parameters)
-            found = flipped and self._in_scalars(formulas, a.inverse(x), flipped)
-        if found is None and (entrywise := self._entrywise(formulas, x)):
-            found = self._in_scalars(entrywise, x, law)
-        if found is None:
-            message = f"I know no law of this function of {variable.name}."
-            raise NoScalars(f"{message} Ask about sums of its entries.")
-        formulas, scalars = found
-        formulas = [formula.xreplace(scalars.atoms) for formula in formulas]
-        if variable.space == "simplex" and len(scalars.variables) > 1:
-            formulas = [_cancelled(formula, scalars.variables[0].symbol) for formula in formulas]
-            used = [s for s in scalars.variables if any(f.has(s.symbol) for f in formulas)]
-            scalars = scalars._replace(variables=used or scalars.variables)
-        rest = iter(formulas)
-        self.formulas = list(islice(rest, len(self.formulas)))
-        for own in (piece.scalars.variables for piece in self.pieces):
-            own[:] = [s._replace(parameters=(*islice(rest, len(s.parameters)),)) for s in own]
-        self.pieces.append(Piece(marginal, known, scalars))
-
-    def _label(self, variable: Variable, law: Member) -> Scalars:
-        """A label is one number, whose parameters are the chances in its table."""
-        size = self.asked.values(variable.symbol.rows)
-        if not size.is_Integer:
-            raise UndecidedError(f"For this, give the number of categories, as in {size} = 3.")
-        chances = tuple(a.entry(law.parameters[0], at) for at in range(size))
-        return Scalars([Scalar(Symbol(variable.name), None, TABLE, chances)], {}, "")
-
-    def _in_scalars(
-        self, formulas: list[Any], x: Expr, law: Member
-    ) -> tuple[list[Any], Scalars] | None:
-        """The formulas with a symbol for each part of x, and what the family makes of those."""
-        holes = {atom: Dummy() for atom in sorted(_atoms(formulas, x), key=_position)}
-        formulas = [formula.xreplace(holes) for formula in formulas]
-        sides = [r.lhs - r.rhs for f in formulas for r in f.atoms(Relational)]
-        for formula in (f for f in formulas if isinstance(f, Expr)):
-            sides += holes.values() if formula.has(Relational) else [formula]
-        atoms = {hole: atom for atom, hole in holes.items()}
-        events = formulas[len(self.asked.targets) :][: len(self.asked.events)]
-        fixed = [event.lhs for event in events if isinstance(event, sympy.Eq)]
-        parts = Parts(x, atoms, sides, self.names, self.asked.values, atoms.keys() & fixed)
-        scalars = law.family.scalars(parts, *law.parameters) if atoms else None
-        return scalars and (formulas, scalars)
-
-    def _entrywise(self, formulas: list[Any], x: Expr) -> list[Any] | None:
-        """With such parts as `x^T x` written out, if x is a short vector."""
-        values = self.asked.values
-        if x.cols != 1 or not (size := values(x.rows)).is_Integer or size > MOST_ENTRIES:
-            return None
-        entries = {Dummy(): MatrixElement(x, at, 0) for at in range(size)}
-        spelled = Values({**values.given, x: ImmutableMatrix(list(entries))}, values.definitions)
-        changes = {atom: spelled(atom) for atom in _atoms(formulas, x)}
-        return [formula.xreplace(changes).xreplace(entries) for formula in formulas]
 
     def _statements(self, piece: Piece) -> Iterator[t.Node]:
         variable, law = piece.marginal.variable, piece.marginal.law
@@ -257,29 +147,6 @@ class Handed:
                 is_single = values(x.rows) == 1
                 own[scalar.symbol] = Symbol(x.name) if is_single else item(x.name, ",".join(places))
         return {**self.presenter.own, **own}
-
-
-def _atoms(formulas: list[Any], x: Expr) -> set[Expr]:
-    return {atom for formula in formulas for atom in formula.atoms(*OF_MATRICES) if atom.has(x)}
-
-
-def _position(atom: Expr) -> tuple[Any, ...]:
-    return (
-        (*atom.indices, str(atom))
-        if isinstance(atom, MatrixElement)
-        else (S.Infinity, 0, str(atom))
-    )
-
-
-def _cancelled(formula: Any, whole: Symbol) -> Any:
-    """The positive whole, of which all are shares, drops out of ratios and of comparisons."""
-
-    def compared(relation: Relational) -> Any:
-        sides = [sympy.cancel(side / whole) for side in relation.args]
-        return relation if any(side.has(whole) for side in sides) else relation.func(*sides)
-
-    factored = formula.replace(lambda x: x.is_Add and x.is_polynomial(), sympy.factor)
-    return factored.replace(lambda x: isinstance(x, Relational), compared)
 
 
 def _rounded(x: Any) -> Any:

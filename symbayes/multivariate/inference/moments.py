@@ -1,5 +1,6 @@
 """The law of a vector or a matrix that a question is about, and its moments."""
 
+from functools import cache
 from typing import Any, NamedTuple
 
 import sympy
@@ -72,7 +73,8 @@ def summary(law: LawOf, asked: Asked) -> Summary:
     elif (size := asked.values(parameters[1].rows)).is_Integer and name in ("Var", "sd"):
         require_writable(size, size)
         places = ((min(i, j), max(i, j)) for i in range(size) for j in range(size))
-        variances = [family.entry_covariance(place, place, *parameters) for place in places]
+        variance = cache(lambda place: family.entry_covariance(place, place, *parameters))
+        variances = list(map(variance, places))
         formula = ImmutableMatrix(size, size, variances)
     else:
         raise UndecidedError(f"Ask for the {NOUNS[name]} of entries of {typed}.")

@@ -13,9 +13,10 @@ from symbayes.multivariate.declaring.spelling import INVERTED
 from symbayes.multivariate.inference import moments
 from symbayes.multivariate.inference.asking import Asked, QuestionReader, solvers
 from symbayes.multivariate.inference.densities import Height, height
-from symbayes.multivariate.inference.elimination import Marginal
-from symbayes.multivariate.inference.handing import MOST_ENTRIES, Handed, NoScalars
+from symbayes.multivariate.inference.elimination import Marginal, Seen
+from symbayes.multivariate.inference.handing import Handed
 from symbayes.multivariate.inference.moments import NOUNS, LawOf, Summary
+from symbayes.multivariate.inference.pieces import MOST_ENTRIES, NoScalars
 from symbayes.multivariate.writing import TRANSPOSED
 from symbayes.notation import tree as t
 from symbayes.notation.meaning import as_typed
@@ -25,9 +26,13 @@ _OF_ONE_LAW = ("median", "quantile", "iqr", "interval", "hpd", "odds", "estimate
 
 
 class Joint(NamedTuple):
-    """Each marginal is given the variables of those before it."""
+    """Each law with what it is given: the data, and the variables of those before it."""
 
-    marginals: tuple[Marginal, ...]
+    links: tuple[tuple[Marginal, Seen], ...]
+
+    @property
+    def marginals(self) -> list[Marginal]:
+        return [marginal for marginal, _ in self.links]
 
 
 class Compound(NamedTuple):
@@ -105,6 +110,7 @@ class Questions:
             conditions = tuple(node.unplaced() for node in asked.conditions)
             return t.Call(name, (t.Given(targets, conditions),) if conditions else targets)
 
+        rows: list[t.Node]
         if asked.name == "Var":
             places = [sorted({i, j}) for i in range(size) for j in range(size)]
             cells = [question(("Var", "Cov")[len(p) - 1], *(entries[k] for k in p)) for p in places]
@@ -155,7 +161,7 @@ def _joint(asked: Asked) -> Joint:
             "In a model of vectors, a joint law is of whole variables that are not seen."
         )
     links = asked.solver.links(wanted, asked.seen)
-    return Joint(tuple(asked.solver.marginal(*link) for link in links))
+    return Joint(tuple((asked.solver.marginal(x, known), known) for x, known in links))
 
 
 def _as_odds_ratio(asked: Asked) -> t.Node:

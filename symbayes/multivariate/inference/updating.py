@@ -10,7 +10,7 @@ from symbayes.multivariate.inference.elimination import Solver, Stage, member_of
 from symbayes.multivariate.values import Values
 from symbayes.multivariate.writing import as_source, typed_law
 from symbayes.notation import tree as t
-from symbayes.notation.writing import product, written_name
+from symbayes.notation.composing import product, written_name
 
 _DIGITS = 40
 

@@ -1,0 +1,70 @@
+"""Laws and integrals that must stay clear of the precise tier, which is counted and not timed."""
+
+import numpy as np
+import pytest
+from scipy import integrate, stats
+
+import symbayes as sb
+from symbayes.numeric.evaluator import Evaluator
+
+LAWS = {
+    "Cauchy(3, 2)": stats.cauchy(3, 2),
+    "Laplace(3, 2)": stats.laplace(3, 2),
+    "Lomax(5000, 200)": stats.lomax(5000, 0, 200),
+    "Pareto(300, 2)": stats.pareto(300, 0, 2),
+    "BetaPrime(30, 4000, 2)": stats.betaprime(30, 4000, 0, 2),
+    "StudentT(10000, 3, 2)": stats.t(10000, 3, 2),
+    "N(1, 4), x > 0": stats.truncnorm(-0.5, np.inf, 1, 2),
+    "Uniform(1, 3)": stats.uniform(1, 2),
+}
+
+
+@pytest.fixture
+def precise_values(monkeypatch):
+    points, precisely = [], Evaluator._precisely
+    monkeypatch.setattr(Evaluator, "_precisely", lambda s, x: points.append(x) or precisely(s, x))
+    return points
+
+
+@pytest.mark.parametrize("text", LAWS)
+def test_tails_quantiles_and_regions(text, precise_values):
+    law, peer = sb.model(f"x ~ {text}").prior.numeric(), LAWS[text]
+    levels = np.linspace(0.001, 0.999, 999)
+    assert law.ppf(levels) == pytest.approx(peer.ppf(levels), rel=1e-9)
+    assert law.cdf(peer.ppf(levels)) == pytest.approx(levels, rel=1e-9)
+    ((low, high),) = law.hpd(0.9)
+    assert peer.cdf(high) - peer.cdf(low) == pytest.approx(0.9, rel=1e-9)
+    assert low == peer.support()[0] or peer.pdf(low) == pytest.approx(peer.pdf(high), rel=1e-8)
+    assert len(precise_values) < 5
+
+
+def test_a_quantile_stays_inside_the_support():
+    assert sb.model("x ~ Pareto(16610, 44)").prior.numeric().hpd(0.9)[0][0] == 44
+
+
+@pytest.mark.parametrize("law", [stats.poisson(4), stats.betabinom(50, 2, 3)])
+def test_single_quantiles_of_counts_agree_with_arrays(law):
+    text = "Poisson(4)" if len(law.args) == 1 else "BetaBinomial(50, 2, 3)"
+    ours, counts = sb.model(f"x ~ {text}").prior.numeric(), np.arange(12.0)
+    assert [ours.ppf(float(q)) for q in law.cdf(counts)] == counts.tolist()
+    assert [ours.ppf(float(q) + 1e-8) for q in law.cdf(counts)] == (counts + 1).tolist()
+    assert [ours.sf(k + 0.5) for k in counts.tolist()] == pytest.approx(law.sf(counts), rel=1e-10)
+
+
+def test_a_kernel_that_cancels_in_its_heavy_tail(precise_values):
+    model = sb.model("theta ~ InverseGamma(1.05, 6); y ~ StudentT(theta, 1.8, 4); y = 5.81")
+    prior, median = stats.invgamma(1.05, 0, 6), float(model.ask("median(theta | y)"))
+
+    def mass(level):
+        return integrate.quad(lambda q: stats.t.pdf(5.81, prior.ppf(q), 1.8, 4), 0, level)[0]
+
+    assert mass(prior.cdf(median)) / mass(1) == pytest.approx(0.5, rel=1e-7)
+    assert len(precise_values) < 600
+
+
+def test_a_difference_of_tails_near_one(precise_values):
+    window = sb.lambdify(sb.model("x ~ Gamma(3, r)").ask("P(a < x < a + 1)"))
+    starts = np.array([0.5, 3, 60, 300])
+    right = stats.gamma.sf(starts, 3) - stats.gamma.sf(starts + 1, 3)
+    assert window(a=starts, r=1) == pytest.approx(right, rel=1e-10, abs=0)
+    assert not precise_values
