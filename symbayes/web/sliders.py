@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from decimal import Decimal
+from functools import cache
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -18,7 +19,7 @@ from symbayes.notation.unicode import unicode
 
 MOST_SLIDERS, LONGEST_LIST = 12, 5
 LONGEST_TEXT, MOST_NODES = 100_000, 2_000
-"""A larger model gets no sliders, as it is built some ten times to find the range of each."""
+"""A larger model gets no sliders, as it is built several times to find the range of each."""
 _ENTRY = re.compile(r"[^][(),\s]+")
 _NUMBER = re.compile(r"-?\d{0,12}\.?\d{1,12}")
 
@@ -89,6 +90,7 @@ def _knob(label: t.Node, span: Span | None, is_data: bool) -> Iterator[Knob]:
 def _reach(text: str, knob: Knob) -> dict[str, str] | None:
     """A range of a few times the value, cut to where the model stays valid."""
 
+    @cache
     def is_valid(number: Decimal) -> bool:
         try:
             sb.model(f"{text[: knob.start]}{number:f}{text[knob.end :]}")
@@ -104,7 +106,7 @@ def _reach(text: str, knob: Knob) -> dict[str, str] | None:
     step = min(unit / 10, Decimal(10) ** int(value.as_tuple().exponent))
     step = Decimal(1) if is_whole else min(step, Decimal("0.1") if size < 100 else step)
     limit = (3 * size / unit).to_integral_value("ROUND_CEILING") * unit
-    floor = -limit if value <= 0 or is_valid(Decimal(0)) else Decimal(0)
+    floor = -limit if value < 0 or is_valid(-step) else Decimal(0)
     low, high = _farthest(value, -step, floor, is_valid), _farthest(value, step, limit, is_valid)
     if low == high:
         return None
@@ -116,6 +118,8 @@ def _farthest(
 ) -> Decimal:
     """The last valid number on the way from a valid value to the limit."""
     steps = int((limit - value) / step)
-    if not is_valid(value + steps * step):
-        steps = bisect_left(range(1, steps), True, key=lambda k: not is_valid(value + k * step))
+    for count in (steps, steps - 1):  # mostly the limit is valid, or is an open end such as 0
+        if is_valid(value + count * step):
+            return value + count * step
+    steps = bisect_left(range(1, steps), True, key=lambda k: not is_valid(value + k * step))
     return value + steps * step
