@@ -3,12 +3,14 @@
 Run it with `python benchmarks/course.py`.
 """
 
+import json
 import random
 import resource
 import subprocess
 import sys
 import time
 from collections.abc import Iterator
+from math import isclose
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -43,17 +45,25 @@ For my data the mean is $\frac{1+HEADS}{2+TOSSES} \approx MEAN$.
 """
 
 
-def timed(*command: object) -> tuple[float, float]:
-    """The CPU time of a command with its workers, and the time on the clock."""
+def timed(*command: object) -> tuple[float, float, str]:
+    """The CPU time of a command with its workers, the time on the clock, and what it prints."""
     before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    status = subprocess.run(list(map(str, command)), stdout=subprocess.DEVNULL).returncode
-    assert status in (0, 1), command
+    done = subprocess.run(list(map(str, command)), stdout=subprocess.PIPE, encoding="utf-8")
+    assert done.returncode in (0, 1), command
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return sum(after[:2]) - sum(before[:2]), time.perf_counter() - start
+    return sum(after[:2]) - sum(before[:2]), time.perf_counter() - start, done.stdout
 
 
 def least(*command: object) -> float:
     return min(timed(*command)[0] for _ in range(3))
+
+
+def posterior(likelihood: str, lines: list[str]) -> tuple[float, float]:
+    """The shape and the rate that follow a Gamma(2, 1) prior."""
+    last = sum(float(line.rpartition(",")[2]) for line in lines)
+    if "x[i]" in likelihood:
+        return 2 + sum(int(line.split(",")[1]) for line in lines), 1 + last
+    return (2 + last, 1 + ROWS) if "Poisson" in likelihood else (2 + ROWS, 1 + last)
 
 
 def data_rows(folder: Path) -> Iterator[Row]:
@@ -70,8 +80,12 @@ def data_rows(folder: Path) -> Iterator[Row]:
     }
     for name, (header, line, likelihood) in files.items():
         path = folder / "data.csv"
-        path.write_text("\n".join([header, *(str(line()) for _ in range(ROWS))]))
-        ours = least(*SYMBAYES, "ask", prior + likelihood, "theta | y", "--data", path)
+        lines = [str(line()) for _ in range(ROWS)]
+        path.write_text("\n".join([header, *lines]))
+        command = (*SYMBAYES, "ask", prior + likelihood, "theta | y", "--data", path, "--json")
+        ours, _, output = min(timed(*command) for _ in range(3))
+        found = (parameter["value"] for parameter in json.loads(output)[0]["params"])
+        assert all(map(isclose, found, posterior(likelihood, lines))), output
         floor = cold + least(sys.executable, "-c", READ, path)
         yield f"10⁶ rows of {name}", ours, "a cold start and csv.reader", floor, 0.5
 
@@ -80,6 +94,7 @@ def class_rows(folder: Path) -> Iterator[Row]:
     """Each submission has 12 steps, and about one in three has a slip."""
     draw, homework = random.Random(2), folder / "homework"
     homework.mkdir()
+    right = 0
     for number in range(SUBMISSIONS):
         heads, tosses = draw.randrange(1, 40), draw.randrange(40, 200)
         text = HOMEWORK
@@ -91,9 +106,11 @@ def class_rows(folder: Path) -> Iterator[Row]:
             "MEAN": f"{(1 + heads) / (2 + tosses):.3f}",
         }.items():
             text = text.replace(blank, str(value))
+        right += not any(slip in text for slip in ("^{a+y}", "a-y-1", "y}{a+b}", "y}{a+b+n+1}"))
         (homework / f"student{number}.tex").write_text(text)
     options = ("--model", COIN, "--expect", "theta | y", "--jobs", 2, "-o", folder / "results")
-    cpu, clock = timed(*SYMBAYES, "check", homework, *options)
+    cpu, clock, output = timed(*SYMBAYES, "check", homework, *options)
+    assert f"{right} pass, {SUBMISSIONS - right} wrong." in output, output
     yield "1,000 submissions, on the clock", clock, "a minute", 60, 1
     yield "1,000 submissions, CPU time", cpu, "a minute on two cores", 120, 1
 
