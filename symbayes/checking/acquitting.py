@@ -8,6 +8,7 @@ from symbayes.checking.chain import Ruling, carried_from, weaker
 from symbayes.checking.claims import Claim, Finding, Trial
 from symbayes.checking.formulas import parts
 from symbayes.checking.knowledge import Definition
+from symbayes.checking.laws import family_of
 from symbayes.checking.record import Case, Mistake, Record
 from symbayes.checking.resolution import Setting
 from symbayes.checking.worksheet import Side
@@ -17,7 +18,7 @@ from symbayes.notation.substitution import replaced
 from symbayes.notation.unicode import unicode
 
 _ESTIMATES = ("_hat", "_MAP", "_MLE", "_hat_MAP", "_hat_MLE", "_hat_ML")
-_CONSTANTS = {"c", "C", "k", "K", "Z", "const", "constant", "Const", "cst"}
+_CONSTANTS = {"c", "C", "k", "K", "Z", "const", "constant", "Const", "cst", "I"}
 
 
 def acquit(case: Case, record: Record, claim: Claim, finding: Finding) -> Ruling | None:
@@ -26,8 +27,8 @@ def acquit(case: Case, record: Record, claim: Claim, finding: Finding) -> Ruling
     if _returns_to_truth(case, record, claim, finding):
         return Ruling("right", f"It returns to the truth after line {chain.wrong_line}.")
     if finding.holding:
-        errors = (chain.wrong_line, *(x.wrong_line for x in finding.holding.resolver.used.values()))
-        origin = next(filter(None, errors), None)
+        used = (x.wrong_line for x in finding.holding.resolver.used.values())
+        origin = chain.wrong_line or next(filter(None, used), None)
         return carried_from(origin) if origin else _right(finding.holding, claim)
     has_gap = not case.is_first and (chain.since_head != "=" or not chain.is_verified)
     if (
@@ -53,6 +54,9 @@ def _returns_to_truth(case: Case, record: Record, claim: Claim, finding: Finding
     chain = case.chain
     if not chain.wrong_line or chain.sound is chain.previous:
         return False
+    held = finding.holding
+    if held and held.sides and claim.sign == chain.since_sound == "=" and not held.sides.rounded:
+        return False  # it equals the side before, which was not true
     return bool(
         record.find(record.claim(case, chain.sound, weaker(chain.since_sound, claim.sign))).holding
     )
@@ -73,6 +77,8 @@ def _other_senses(
         yield on_trust(claim), "It follows from a result that is stated earlier."
     if usual.sides and (constant := with_constant(case, record, claim)):
         yield constant, "It holds, up to the constant that it names."
+    if claim.sign == "=" and case.chain.since_head == "propto" and family_of(case.right):
+        yield record.claim(case, sign="propto"), "It is the density that has this kernel."
     if claim.sign == "propto" and _is_logarithm(record.head_of(case)):
         yield record.claim(case, sign="offset"), "It holds, up to an added constant."
     if isinstance(head := record.head_of(case), t.Call) and head.name == "lim":
@@ -102,7 +108,7 @@ def with_constant(case: Case, record: Record, claim: Claim) -> Claim | None:
     ):
         pieces = side.terms if isinstance(side, t.Sum) else [x for x, _ in f.factors_of(side)]
         for piece in pieces if len(pieces) > 1 else ():
-            name = piece.name if isinstance(piece, t.Name | t.Call) else ""
+            name = piece.name if isinstance(piece, t.Name | t.Call) and piece.name != "I" else ""
             is_taken = name in record.knowledge.model_names or piece in parts(other)
             if name_parts(name).stem not in _CONSTANTS or is_taken:
                 continue

@@ -91,9 +91,9 @@ class Finding:
     is_exhaustive: bool = True
 
 
-def trials(claim: Claim, taken: Sequence[Choices] = ()) -> Iterator[Trial]:
+def trials(claim: Claim) -> Iterator[Trial]:
     """The claim under each of its readings."""
-    for choices in taken or every_reading():
+    for choices in every_reading():
         left = claim.left.reading(choices.taken.get("left", 0))
         right = claim.right.reading(choices.taken.get("right", 0))
         yield attempt(claim, left, right, choices)

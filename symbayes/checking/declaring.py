@@ -5,13 +5,14 @@ from dataclasses import replace
 from symbayes.checking import diagnosis, prose, stating
 from symbayes.checking import formulas as f
 from symbayes.checking.acquitting import acquit
-from symbayes.checking.chain import Chain, Ruling, conditions_on_data, keys_of, names_of
+from symbayes.checking.chain import Chain, Ruling
 from symbayes.checking.claims import Claim, settle
 from symbayes.checking.formulas import parts
 from symbayes.checking.knowledge import Knowledge, Variable
 from symbayes.checking.laws import family_of, find_family, problem_with
 from symbayes.checking.record import Case, Record
 from symbayes.checking.resolution import Setting
+from symbayes.checking.roles import conditions_on_data, keys_of, names_of
 from symbayes.checking.shorthand import spelt_out
 from symbayes.checking.symbols import item_of
 from symbayes.checking.verifying import convict, rule
@@ -57,7 +58,7 @@ def declare(case: Case, variables: list[Variable], record: Record) -> Ruling:
                 record.has_heard_of_precision or prose.speaks_of_precision(case.next_line, 40)
             ):
                 record.knowledge = record.knowledge.hearing("N takes a precision")
-        record.fresh.add(variable.name)
+        record.note_stated(variable.name)
         record.knowledge = stating.with_variable(record.knowledge, variable, convention)
     return _STATES_MODEL
 
@@ -197,7 +198,7 @@ def rule_on_density(case: Case, record: Record) -> Ruling | None:
     """The first formula for a prior or a likelihood states it, unless the model did so before."""
     knowledge, variables = record.knowledge, _stated_by_formula(case, record)
     if not variables:
-        return None
+        return _flat_on_another_scale(case, record)
     new = variables[0]
     if {
         x.name for x in knowledge.children(new.name) if not (x.doubt or f.looks_unknown(x.name))
@@ -234,7 +235,27 @@ def rule_on_density(case: Case, record: Record) -> Ruling | None:
         or (not old.is_recent and (prose.supposes(case.sentence) or _is_normalised(new)))
     ):
         return declare(case, variables, record)
-    return convict(case, record, claim, finding)
+    ruling = convict(case, record, claim, finding)
+    if ruling.slip and not ruling.slip.name and _is_normalised(new, if_untold=False):
+        record.forget(record.head_of(case), "=")
+        return Ruling("undecided", "It is a density, but of another law than the declared one.")
+    return ruling
+
+
+def _flat_on_another_scale(case: Case, record: Record) -> Ruling | None:
+    """`p(log σ) ∝ 1` states a prior, unless the given model has one."""
+    match case.left:
+        case t.Call("p", (t.Call("log" | "logit", (x,)) as function,)) if case.is_first:
+            power = f.as_power(x)
+        case _:
+            return None
+    old = power and record.knowledge.variables.get(power[0])
+    is_flat = f.free_names(case.right) <= {"c", "const", "constant"}
+    if not (power and is_flat and case.link.sign == "propto") or (old and old.is_fixed):
+        return None
+    slope = t.Fraction(t.ONE, x if function.name == "log" else f.times(x, f.minus(t.ONE, x)))
+    domain = f.POSITIVE if function.name == "log" else f.UNIT
+    return declare(case, [Variable(power[0], x, None, slope, (), domain, is_kernel=True)], record)
 
 
 def _stated_by_formula(case: Case, record: Record) -> list[Variable]:
@@ -286,10 +307,10 @@ def _stated_by_formula(case: Case, record: Record) -> list[Variable]:
     return [] if rest or is_value else [first]
 
 
-def _is_normalised(variable: Variable) -> bool:
+def _is_normalised(variable: Variable, if_untold: bool = True) -> bool:
     """A formula that is a density in its own right may start a new model. A kernel always may."""
     if variable.is_kernel or variable.is_of_whole_sample or variable.formula is None:
-        return True
+        return if_untold
     x = t.Name("x_0") if isinstance(variable.written, t.Index) else variable.written
     body = replaced(variable.formula, variable.written, x)
     ranges = [

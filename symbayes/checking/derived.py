@@ -4,13 +4,14 @@ from dataclasses import replace
 
 from symbayes.checking import diagnosis, prose, stating
 from symbayes.checking import formulas as f
-from symbayes.checking.chain import Ruling, conditions_on_data, keys_of
+from symbayes.checking.chain import Ruling
 from symbayes.checking.claims import Claim, settle
 from symbayes.checking.counterexamples import counterexample
 from symbayes.checking.declaring import as_density, rule_on_law, subject_of_law
 from symbayes.checking.knowledge import Knowledge, Variable
 from symbayes.checking.laws import family_of, problem_with
 from symbayes.checking.record import Case, Record
+from symbayes.checking.roles import conditions_on_data, keys_of
 from symbayes.checking.slips import Slip
 from symbayes.checking.subjects import variable_in, variable_name, variables_in
 from symbayes.checking.symbols import statistic_of
@@ -82,7 +83,7 @@ def _of_logarithm(
 
 def _of_total(
     case: Case, total: t.Node, given: tuple[t.Node, ...], sample: str, record: Record
-) -> Ruling | None:
+) -> Ruling:
     """A law that gives the whole sample's likelihood is that of its sufficient statistic.
 
     One with another mean or variance is not.
@@ -105,4 +106,4 @@ def _of_total(
         if not finding.holding and not diagnosis.obstacle(claim, finding):
             hint = f"{unicode(total)} has another {word} than {unicode(law)}."
             return Ruling("wrong", f"{hint} {counterexample(finding.usual)}", Slip("", hint))
-    return None
+    return Ruling("undecided", f"I cannot tell whether this is the law of {unicode(total)}.")

@@ -17,6 +17,7 @@ from symbayes.checking.scaled import Array
 from symbayes.errors import UndecidedError
 from symbayes.notation import tree as t
 from symbayes.notation.names import GREEK, name_parts
+from symbayes.notation.unicode import unicode
 
 MOST_EVENTS = 8
 _OPEN = t.Name("chance")
@@ -33,6 +34,8 @@ def _event(node: t.Node) -> tuple[str, bool] | None:
         case t.Words(text) if text[:1].isalpha():
             first, _, rest = text.lower().partition(" ")
             return (rest, False) if first in ("no", "not") else (text.lower(), True)
+        case t.Product(letters) if all(isinstance(x, t.Name) and x.name.isupper() for x in letters):
+            return unicode(node), True
         case t.Name(name):
             stem = name_parts(name).stem
             if stem in GREEK or (len(stem) == 1 and stem.islower()):

@@ -1,6 +1,7 @@
 """Small tools on written trees, and the nodes that the checker adds to them."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from symbayes.notation import tree as t
@@ -181,6 +182,7 @@ def flat(call: t.Node) -> tuple[t.Node, ...]:
     return (*targets, *conditions)
 
 
+@lru_cache(maxsize=4096)
 def looks_unknown(name: str) -> bool:
     """With no model to say so, Greek letters and p are parameters, and other letters are data."""
     stem = name_parts(name).stem

@@ -16,6 +16,8 @@ from symbayes.notation.substitution import replaced
 from symbayes.notation.writing import Writer
 
 _write = Writer(exact=True).write
+_SETTLED = ("Gamma", "InverseGamma", "Exponential", "Normal")
+"""For these, a step under another convention than the model's is a slip, and no habit."""
 
 
 @lru_cache(maxsize=8)
@@ -28,7 +30,7 @@ def knowledge_of(model: Model) -> Knowledge:
         usual = next(iter(laws.CONVENTIONS.get(family.name, [None]))) if family else None
         knowledge = stating.with_variable(knowledge, replace(variable, law=None), None)
         shown = stating.with_variable(knowledge, replace(variable, law=_plain(law)), usual)
-        is_settled = family is not None and family.name in ("Gamma", "Exponential", "Normal")
+        is_settled = family is not None and family.name in _SETTLED
         knowledge = (shown if is_settled else knowledge).declaring(variable)
     stated = (*network.statements.assignments.values(), *network.statements.statistics)
     for left, right, _ in stated:

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from symbayes.checking import formulas as f
 from symbayes.checking import stating
-from symbayes.checking.chain import Ruling, conditions_on_data
+from symbayes.checking.chain import Ruling
 from symbayes.checking.declaring import as_density, declare, law_claim, subject_of_law
 from symbayes.checking.laws import is_square
 from symbayes.checking.record import Case, Record
+from symbayes.checking.roles import conditions_on_data
 from symbayes.checking.verifying import rule
 from symbayes.checking.worksheet import Side
 from symbayes.notation import tree as t

@@ -1,6 +1,5 @@
 """Walks through a document's relations in order, and gives each its verdict."""
 
-from bisect import bisect
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import takewhile
@@ -25,14 +24,12 @@ from symbayes.checking.shorthand import is_bayes_in_words
 from symbayes.checking.subjects import subject_of
 from symbayes.checking.symbols import canonical
 from symbayes.checking.verifying import rule, rule_on_pair
-from symbayes.checking.worksheet import CLAIMS, Line, Link, Side
-from symbayes.errors import Source, UndecidedError
+from symbayes.checking.worksheet import CLAIMS, LOOK_AHEAD, Line, Link, Side
+from symbayes.errors import UndecidedError
 from symbayes.notation import tree as t
 from symbayes.notation.latex_reader.laws import as_law
 from symbayes.notation.latex_reader.statements import as_range
 
-LOOK_AHEAD = 30
-"""Lines after a step in which a name that it uses may still be defined."""
 _UNNAMED = Side.of(t.Words("…"))
 
 
@@ -49,7 +46,6 @@ class Judge:
         self.lines, self.at, self.opinions = lines, 0, opinions
         self.record = Record(knowledge, about, self._later_definitions)
         self.sentence: Sequence[Line] = ()
-        self._line_ends: dict[int, list[int]] = {}
 
     def steps(self) -> list[Step]:
         with np.errstate(all="ignore"):
@@ -97,7 +93,7 @@ class Judge:
                         yield step
 
     def _step(self, chain: Chain, link: Link, line: Line) -> Step:
-        source, number = link.place.source, self._line_number(link)
+        source, number = link.place.source, link.line_number
         left, right = chain.previous.tree, link.side.tree
         chain.about = link.about or chain.about
         self.record.budget = Budget()
@@ -208,12 +204,6 @@ class Judge:
         record.knowledge = record.knowledge.concluding(
             subject, result if is_wrong or is_unchecked else None
         )
-
-    def _line_number(self, link: Link) -> int:
-        source: Source = link.place.source
-        if id(source) not in self._line_ends:
-            self._line_ends[id(source)] = [at for at, x in enumerate(source.text) if x == "\n"]
-        return bisect(self._line_ends[id(source)], link.place.start) + 1
 
     def _following(self) -> Iterator[Line]:
         return iter(self.lines[self.at + 1 : self.at + LOOK_AHEAD])

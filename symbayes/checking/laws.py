@@ -121,7 +121,7 @@ def is_law(node: t.Node) -> bool:
 def law_called(name: str, arguments: tuple[t.Node, ...]) -> t.Node:
     """The law in a function such as `Beta(θ | a, b)`. R's `pnorm` takes the sd, by default 1."""
     if name == "norm" and t.Relation not in map(type, arguments):
-        mean, sd, *more = (*arguments, *(t.ZERO, t.ONE)[len(arguments) :])
+        mean, sd, *more = [*arguments, *[t.ZERO, t.ONE][len(arguments) :]]
         arguments = (mean, t.Keyword("sd", sd), *more)
     return as_law(t.Call(name, arguments))
 

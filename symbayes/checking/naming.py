@@ -43,6 +43,8 @@ def rule_on_name(case: Case, record: Record) -> Ruling | None:
         return ruling
     if is_kernel:
         meaning = meaning._replace(doubt="It uses a function that is stated only up to a constant.")
+    if name.endswith("()") and not knowledge.reach([case.right]) & t.names_in(left):
+        meaning = meaning._replace(doubt=f"{unicode(left)} may be one value, and no definition.")
     if prose.is_in_passing(case.line) and meaning.is_value:
         meaning = meaning._replace(doubt="It may or may not use a value that was named in passing.")
     return _defined(name, meaning, record)
@@ -79,6 +81,8 @@ def _is_iterate(node: t.Node) -> bool:
     match node:
         case t.Power(t.Name(name), t.Sum((t.Name("s" | "t"), t.Number("1")))):
             return f.looks_unknown(name)
+        case t.Index(t.Name(name), (t.Sum((t.Name(), t.Number("1"))),)):
+            return f.looks_unknown(name)
     return False
 
 
@@ -110,7 +114,7 @@ def _defined(name: str, meaning: Definition, record: Record) -> Ruling:
         meaning = meaning._replace(
             doubt=f"The text lists several values for {unicode(t.Name(name))}."
         )
-    record.fresh.add(name)
+    record.note_stated(name)
     if t.Words in map(type, parts(meaning.formula)):
         return _given(meaning)
     if not (old and old.is_fixed) and name not in f.free_names(meaning.formula):

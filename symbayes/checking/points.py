@@ -50,7 +50,7 @@ class Space(Protocol):
 
     def is_size(self, name: str) -> bool: ...
 
-    def is_subject(self, name: str, as_items: bool) -> bool: ...
+    def subject(self, name: str) -> t.Node | None: ...
 
 
 @lru_cache(maxsize=4096)
@@ -175,15 +175,18 @@ class Variants(Points):
     def symbol(self, name: str) -> Array:
         if name not in self.symbols:
             self.symbols[name] = np.tile(self.base.symbol(name), VARIANTS)
-            if name in self.varied and self.space.is_subject(name, False):
+            if name in self.varied and not isinstance(self.space.subject(name), t.Index):
                 self.symbols[name] = self._varied(name, self.symbols[name][None])[0]
         return self.symbols[name]
 
     def sample(self, name: str) -> Array:
         if name not in self.samples:
             self.samples[name] = np.tile(self.base.sample(name), VARIANTS)
-            if name in self.varied and self.space.is_subject(name, True):
-                self.samples[name] = self._varied(name, self.samples[name])
+            subject = self.space.subject(name) if name in self.varied else t.Name(name)
+            if not isinstance(subject, t.Name):
+                usual, rows = self.samples[name], np.arange(1, self.rows + 1)[:, None]
+                is_moved = subject is None or rows == self.evaluator.plain(subject.children()[1])
+                self.samples[name] = np.where(is_moved, self._varied(name, usual), usual)
         return self.samples[name]
 
     def with_other(self, sample: str) -> Points:

@@ -44,6 +44,8 @@ class Probability:
         first = next((x for x in self.symbols.nodes if f.is_question(x)), None)
         if first is None:
             laws = [x for x in self.symbols.sides if is_law(x)]
+            if not all(map(is_law, self.symbols.sides[-2:])):
+                self.resolver.doubts.append("I cannot tell of which variable a law in it is.")
             others = sorted(self.symbols.bare.difference({"e", "pi"}, *map(t.names_in, laws)))
             return t.Name(others[0]) if len(others) == 1 and len(laws) == 1 else f.VARIATE
         if not isinstance(first, t.Call) or len(targets := f.sides_of_bar(first)[0]) != 1:

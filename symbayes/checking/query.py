@@ -114,7 +114,7 @@ class Query:
         """In a hierarchy, an item y_j depends on θ_j alone, and not on all of θ."""
         formula, parents = factor.formula, set(factor.parents)
         for name in sorted(factor.parents) if mention.item else ():
-            own = t.Index(t.Name(name), (mention.item,))
+            own = t.Index(t.Name(name), (mention.item or INDEX,))
             if (
                 own in parts(formula)
                 and name not in self.given
@@ -232,6 +232,7 @@ class Query:
         if samples := [key for key in over if key in resolver.symbols.samples]:
             raise UndecidedError(f"It needs an integral over all of the sample {samples[0]}.")
         resolver.doubts += [self.factors[key].doubt for key in keys if self.factors[key].doubt]
+        resolver.asked |= {self.mentions[key].name for key in keys}
         bound = self.bound.union(over, (x.key for x in self.settings))
         factors = (
             resolver(weight, bound),

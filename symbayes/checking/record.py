@@ -6,25 +6,22 @@ from typing import NamedTuple
 
 from symbayes.checking import diagnosis, prose, stating
 from symbayes.checking import formulas as f
-from symbayes.checking.chain import (
-    Chain,
-    conditions_on_data,
-    is_likelihood,
-    names_of,
-    proportional_in,
-)
-from symbayes.checking.claims import Claim, Finding, by_probability_alone, settle
+from symbayes.checking.chain import Chain
+from symbayes.checking.claims import Claim, Finding, Trial, by_probability_alone, settle
 from symbayes.checking.conventions import Witnesses
 from symbayes.checking.evaluation import Budget
 from symbayes.checking.formulas import parts
 from symbayes.checking.knowledge import Definition, Knowledge
 from symbayes.checking.resolution import Setting
+from symbayes.checking.roles import conditions_on_data, is_likelihood, names_of, proportional_in
 from symbayes.checking.symbols import canonical, lowered
 from symbayes.checking.worksheet import Line, Link, Side
 from symbayes.notation import tree as t
 from symbayes.notation.unicode import unicode
 
 MOST_MISTAKES = 6
+MEMORY = 20
+"""Formulas after which a statement of an earlier section may have been replaced in words."""
 
 
 class Case(NamedTuple):
@@ -70,12 +67,28 @@ class Record:
         self.fresh: set[str] = set()
         """The names that have been stated since the last step that made a claim."""
         self.has_heard_of_precision = False
+        self.lines_read = 0
+        self._last_use: dict[str, int] = {}
 
     def enter(self, line: Line) -> None:
         self.knowledge = prose.after_words(self.knowledge, line)
+        self.lines_read += 1
         self.has_heard_of_precision |= prose.speaks_of_precision(line)
         if prose.starts_exercise(line):
             self.mistakes.clear()
+
+    def note_stated(self, name: str) -> None:
+        self.fresh.add(name)
+        self._last_use[name] = self.lines_read
+
+    def rests_on_the_past(self, trial: Trial) -> bool:
+        """Does it use what an earlier exercise stated, or an earlier section not used for long?"""
+        return any(
+            0 < getattr(x, "exercise", 0) < self.knowledge.exercise
+            or (not x.is_recent and self.lines_read - self._last_use.get(name, 0) > MEMORY)
+            for name, x in trial.resolver.sources().items()
+            if not x.is_fixed
+        )
 
     def may_define(self, name: str, definition: Definition) -> bool:
         """May this take effect out of its turn? Not if it overrules the model or the data."""
@@ -170,6 +183,7 @@ class Record:
             return self.find(replace(claim, conditions=()))
         if finding.holding is not None:
             self.knowledge = self.witnesses.record(claim, finding.holding, self.knowledge)
+            self._last_use |= dict.fromkeys(finding.holding.resolver.sources(), self.lines_read)
         return finding
 
     def number(self, formula: t.Node) -> float | None:
@@ -184,6 +198,8 @@ class Record:
         """The definitions to come of the symbols that only one side has."""
         trial, knowledge = finding.usual, self.knowledge
         names = frozenset().union(*diagnosis.mismatch(trial))
+        nodes = parts(t.Clauses(trial[:2]))
+        names |= {f"{x.name}()" for x in nodes if isinstance(x, t.Call)} if trial.doubt else set()
         if not names or (diagnosis.is_equation(claim, trial) and not f.asks(trial.left)):
             return {}
         later = self.later()

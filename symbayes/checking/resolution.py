@@ -14,7 +14,7 @@ from symbayes.checking import formulas as f
 from symbayes.checking.choices import Choices
 from symbayes.checking.evaluation import FUNCTIONS, Budget
 from symbayes.checking.formulas import INDEX, At, Domain, parts
-from symbayes.checking.knowledge import Definition, Knowledge, Result
+from symbayes.checking.knowledge import Definition, Knowledge, Result, Variable
 from symbayes.checking.points import ROWS, Data
 from symbayes.checking.probability import Probability
 from symbayes.checking.stand_ins import some_entry, some_function
@@ -45,7 +45,7 @@ class Setting:
 
     knowledge: Knowledge
     kept: frozenset[str] = frozenset()
-    rounded: frozenset[str] = frozenset()
+    rounded: Mapping[str, str] = field(default_factory=dict)
     later: Mapping[str, Definition] = field(default_factory=dict)
     believes: bool = False
     is_generic: bool = False
@@ -66,6 +66,7 @@ class Resolver:
         self.doubts: list[str] = []
         self.believed: list[Result] = []
         self.used: dict[str, Definition] = {}
+        self.asked: set[str] = set()
         self.single: set[str] = set()
         self.has_jacobian = False
         self.rows, self.is_smooth = ROWS, bool(self.knowledge.variables)
@@ -88,7 +89,9 @@ class Resolver:
             raise UndecidedError(_TOO_LONG)
         match node:
             case t.Number(text):
-                return t.Number(text, True) if text in self.setting.rounded else node
+                return (
+                    t.Number(digits, True) if (digits := self.setting.rounded.get(text)) else node
+                )
             case t.Name(name):
                 return node if name in bound or name == "oo" else self._name(node, bound)
             case t.Power(t.Name("e"), exponent) if "e" not in self.knowledge.variables:
@@ -139,6 +142,11 @@ class Resolver:
             return self(formula, bound)
         finally:
             self._defining.pop()
+
+    def sources(self) -> dict[str, Definition | Variable]:
+        """The definitions and the declarations that the step rests on."""
+        declared = self.knowledge.variables
+        return {**self.used, **{x: declared[x] for x in self.asked if x in declared}}
 
     def is_defining(self, key: str) -> bool:
         return key in self._defining
@@ -217,7 +225,7 @@ class Resolver:
             return t.Call(name, tuple(self(x, bound) for x in arguments))
         if name == "I" and isinstance(arguments[0], t.Relation | t.Logic):
             return t.Call("I", (self(self._for_all(arguments[0], bound), bound),))
-        if family := laws.find_family(name):
+        if (family := laws.find_family(name)) and (name, len(f.flat(node))) != ("t", 1):
             return self(self._density(node, len(family.parameters)), bound)
         if name[0] in "pq" and is_plain and laws.find_family(name[1:]):
             return calculus.distribution_function(self, node, bound)
@@ -309,12 +317,14 @@ class Resolver:
     def is_size(self, name: str) -> bool:
         return name in self.symbols.counts or self.probability.counts_trials(name)
 
-    def is_subject(self, name: str, as_items: bool) -> bool:
-        """Where μ_j and μ are two things, ∝ is about the one that heads the chain."""
-        if name not in self.symbols.twofold:
-            return True
-        targets = f.sides_of_bar(self.symbols.sides[0])[0]
-        return as_items == any(isinstance(x, t.Index) and x.base == t.Name(name) for x in targets)
+    def subject(self, name: str) -> t.Node | None:
+        """What ∝ is about, if it is only a part of what has this name: θ_j, or a μ beside μ_j."""
+        head = self.symbols.sides[0]
+        for target in f.sides_of_bar(head)[0] if f.is_question(head) else ():
+            match target:
+                case t.Index(t.Name(own), (t.Name(),)) if own == name and f.looks_unknown(name):
+                    return target
+        return t.Name(name) if name in self.symbols.twofold else None
 
     def fixed_symbols(self) -> dict[str, float]:
         """A sample that is read as its one item has size 1."""

@@ -37,10 +37,11 @@ def as_figure(node: t.Node) -> t.Number | None:
     return None
 
 
-def rounded_numbers(left: t.Node, right: t.Node, sign: str, knowledge: Knowledge) -> frozenset[str]:
+def rounded_numbers(left: t.Node, right: t.Node, sign: str, knowledge: Knowledge) -> dict[str, str]:
     """A decimal that a step brings in may be rounded; one that it starts from, if it looks so.
 
-    Values that the model states are exact. So are 0.5 and 0.25 among other numbers.
+    Values that the model states are exact. So are 0.5 and 0.25 among other numbers. Each comes
+    with the digits that count, which for `≈ 22000` are two.
     """
     values = [x for x in knowledge.definitions.values() if x.is_value]
     stated = [x.statement for x in knowledge.variables.values() if x.is_fixed]
@@ -65,4 +66,10 @@ def rounded_numbers(left: t.Node, right: t.Node, sign: str, knowledge: Knowledge
             x.text for x in parts(left if side is right else right) if isinstance(x, t.Number)
         ):
             found |= {figure.text} if sign == "approx" or len(figure.text) > 2 else set()
-    return frozenset(sorted(found)[:MOST_ROUNDED])
+    digits = {text: text for text in sorted(found)[:MOST_ROUNDED]}
+    is_rough = sign == "approx" or any(
+        isinstance(x, t.Call) and x.name in ("exp", "sqrt") for x in parts(left)
+    )
+    if is_rough and isinstance(right, t.Number) and right.text.isdigit() and right.text in digits:
+        digits[right.text] = str(Decimal(right.text).normalize())
+    return digits

@@ -113,10 +113,16 @@ class _Repairs:
     def _lost_size(self) -> Iterator[Repair]:
         for size in self.sizes:
             lost = "lost n", f"The sample size {unicode(size)} is missing from {{}}."
+            extra = "factor missing or extra", f"{{}} has a factor {unicode(size)} too many."
             for site in self.of("term", "exponent", "parameter", "factor", "whole"):
                 shown = site._replace(owner=site.owner if site.node == t.ONE else site.node)
                 yield *lost, shown, scaled_by(size, site.node)
-                yield *lost, shown, scaled_by(size, site.node, divides=True)
+                is_extra = (size, False) in f.factors_of(site.node)
+                yield (
+                    *(extra if is_extra else lost),
+                    shown,
+                    scaled_by(size, site.node, divides=True),
+                )
                 if site.role in ("exponent", "parameter"):
                     yield *lost, site, plus(site.node, size)
                 elif site.role == "factor":
@@ -277,16 +283,15 @@ def _difference(trial: Trial) -> str:
         ):
             break
         left, right = only_ours[0], only_theirs[0]
+    if (left, right) == trial[:2] and (only_ours, only_theirs) == (ours, theirs):
+        is_ratio = trial.sides is not None and trial.sides.measure == "ratios"
+        return f"The sides are not {f'proportional in {trial.about}' if is_ratio else 'equal'}."
     before, after = (unicode(_joined(kind, x)) if x else "" for x in (only_ours, only_theirs))
     if before and after:
         return f"{before} has become {after}, which is not the same."
-    return (
-        f"The {kind} {before} was dropped."
-        if before
-        else f"The {kind} {after} came from nowhere."
-        if after
-        else "The sides differ."
-    )
+    if before or after:
+        return f"The {kind} {before or after} {'was dropped' if before else 'came from nowhere'}."
+    return "The sides differ."
 
 
 def _pieces(left: t.Node, right: t.Node) -> tuple[str, list[t.Node], list[t.Node]]:

@@ -1,7 +1,7 @@
 """The symbols of one step: which are samples, how large these are, and where each symbol lies."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from symbayes.checking import formulas as f
 from symbayes.checking.formulas import Domain, parts
@@ -43,6 +43,7 @@ def canonical(node: t.Node, knowledge: Knowledge) -> t.Node:
     return substituted(node, renamed) if renamed else node
 
 
+@lru_cache(maxsize=4096)
 def lowered(name: str) -> str:
     stem = name_parts(name).stem if name[0].isupper() else ""
     is_random = stem in ("Theta", "Lambda") or (len(stem) == 1 and stem in "XYZWTKSPUR")

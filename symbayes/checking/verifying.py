@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from symbayes.checking import acquitting, diagnosis, prose, stating
 from symbayes.checking import formulas as f
-from symbayes.checking.chain import Ruling, proportional_in
+from symbayes.checking.chain import Ruling
 from symbayes.checking.choices import Choices
 from symbayes.checking.claims import Claim, Finding, Trial, attempt, settle
 from symbayes.checking.corrections import correction
@@ -14,6 +14,7 @@ from symbayes.checking.formulas import parts
 from symbayes.checking.knowledge import Definition
 from symbayes.checking.record import Case, Record
 from symbayes.checking.resolution import Setting
+from symbayes.checking.roles import proportional_in
 from symbayes.checking.slips import Slip, find_slip
 from symbayes.checking.symbols import statistic_of
 from symbayes.checking.worksheet import Side
@@ -121,6 +122,10 @@ def _values_put_in(case: Case, record: Record) -> Ruling | None:
     unsettled = [
         name for name in found if not _is_in_force(knowledge.current.definitions.get(name))
     ]
+    stated = {x.formula for name, x in knowledge.definitions.items() if name in found}
+    is_open = not any(x.is_fixed for name, x in knowledge.definitions.items() if name in found)
+    if found and is_open and stated.isdisjoint(x.formula for x in found.values()) and not unsettled:
+        return Ruling("undecided", "It puts in none of the stated values, so it may mean others.")
     if not unsettled:
         return None
     for name in unsettled:
@@ -148,6 +153,8 @@ def _is_equation(case: Case, record: Record, claim: Claim, trial: Trial) -> bool
     has_symbols = f.free_names(trial.sides.left) or f.free_names(trial.sides.right)
     is_announced = case.is_first and prose.sets_up(case.line) and bool(has_symbols)
     is_in_play = acquitting.is_about_equations(case, record)
+    if case.is_first and isinstance(case.left, t.Name) and case.left in parts(case.right):
+        return not is_in_play
     if not diagnosis.is_equation(claim, trial):
         return is_announced and not asked and not (is_in_play and prose.says_solving(case.line))
     if case.right == t.ZERO or is_announced:
@@ -184,10 +191,9 @@ def _wrong(case: Case, record: Record, claim: Claim, trial: Trial) -> Ruling:
         words = f"The sides are not equal, only proportional as functions of {weak.about}"
         slip = Slip("= for ∝", f"{words}: write ∝, not =.", trial.right)
     elif _lacks_jacobian(claim, trial):
-        words = "The change of variable lacks its Jacobian."
-        slip = Slip("lost Jacobian", words, slip.correction)
-    elif not slip.name and _rests_on_earlier_exercise(trial):
-        return Ruling("undecided", "It is far from the last stated model, an earlier exercise's.")
+        slip = Slip("lost Jacobian", "The change of variable lacks its Jacobian.", slip.correction)
+    elif slip.name in ("", "wrong number") and record.rests_on_the_past(trial):
+        return Ruling("undecided", "It is far from an earlier statement, which may no longer hold.")
     elif slip.correction is None:
         slip = slip._replace(correction=correction(trial))
     return Ruling("wrong", f"{slip.explanation} {counterexample(trial)}", slip)
@@ -196,14 +202,6 @@ def _wrong(case: Case, record: Record, claim: Claim, trial: Trial) -> Ruling:
 def _lacks_jacobian(claim: Claim, trial: Trial) -> bool:
     without = replace(claim, setting=replace(claim.setting, omits_jacobian=True))
     return trial.resolver.has_jacobian and attempt(without, *trial[:2], Choices({})).holds
-
-
-def _rests_on_earlier_exercise(trial: Trial) -> bool:
-    """A model that only words or a textbook state may have taken its place."""
-    resolver = trial.resolver
-    asked = set().union(*(t.names_in(x) for x in parts(trial.left) if f.is_question(x)))
-    variables = resolver.probability.network.connected(asked) if asked else []
-    return any(0 < x.exercise < resolver.knowledge.exercise for x in variables)
 
 
 def _as_proportion(case: Case, record: Record, trial: Trial) -> Trial | None:

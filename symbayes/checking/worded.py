@@ -22,6 +22,7 @@ _POSTERIOR_IS, _POSTERIOR_OF = (
     re.compile(f"{_POSTERIOR} {_IS}$"),
     re.compile(f"{_POSTERIOR} (of|for|on) $"),
 )
+_LABEL = re.compile(r"\b((prior|likelihood|posterior)( mean| variance| mode)?):? (\(.*\) )?$")
 _OTHER_SENSE = re.compile(r"approx|asympt|propos|posterior|conditional|\b(not|if|whether)\b")
 
 
@@ -29,6 +30,8 @@ def with_worded_laws(lines: list[Line]) -> list[Line]:
     joined = lines[:1]
     for line in lines[1:]:
         before, tree = joined[-1], None if line.links or not line.first else line.first.tree
+        if line.first is None and line.links and (label := _LABEL.search(_words(line))):
+            line = replace(line, first=Side.of(t.Words(label[1])))
         joined.append(line)
         if not (line.first and tree and tree.span and is_law(tree) and len(line.headings) < 2):
             continue

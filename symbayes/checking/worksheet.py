@@ -1,9 +1,10 @@
 """A document as the checker takes it: lines of mathematics, each with the words before it."""
 
 import re
+from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -25,6 +26,8 @@ MOST_READINGS = 10
 _FUNCTION = re.compile(r"(\\?[A-Za-z]+) \( \\?[A-Za-z]+( _ \w| \^ 2)? \)")
 _CONDITIONAL = re.compile(r"\b(p|f|pi) \([^()|]{1,40}(?:\||\\mid)")
 _INDEX = re.compile(r"\\(?:sum|prod) _ \{ ([a-z]) = 1")
+LOOK_AHEAD = 30
+"""Lines after a step in which a name that it uses may still be defined."""
 CLAIMS = ("=", "propto", "approx", "~")
 
 
@@ -83,6 +86,15 @@ class Link(NamedTuple):
     is_sample: bool = False
     is_worded: bool = False
     """Words such as "follows a" stand for the sign."""
+
+    @property
+    def line_number(self) -> int:
+        return bisect(_line_ends(self.place.source.text), self.place.start) + 1
+
+
+@lru_cache(maxsize=2)
+def _line_ends(text: str) -> list[int]:
+    return [end.start() for end in re.finditer("\n", text)]
 
 
 @dataclass(frozen=True)

@@ -27,12 +27,11 @@ from symbayes.checking.vectors.stating import (
     note_sizes,
     whole_of,
 )
-from symbayes.checking.worksheet import CLAIMS, Line, Link, Side
+from symbayes.checking.worksheet import CLAIMS, LOOK_AHEAD, Line, Link, Side
 from symbayes.errors import UndecidedError
 from symbayes.notation import tree as t
 from symbayes.notation.unicode import unicode
 
-LOOK_AHEAD = 30
 MOST_READINGS = 16
 _UNEQUAL, _OTHER_LAW = "The sides are not equal.", "This is not the law that the model gives."
 _NO_PRIOR = "A symbol in it may have a prior that no formula states."
@@ -81,7 +80,7 @@ class _Judge:
                 if link.sign not in CLAIMS:
                     chain = own = Chain.starting(link.side)
                     continue
-                number = link.place.source.text.count("\n", 0, link.place.start) + 1
+                number = link.line_number
                 self.work = 0
                 try:
                     ruling = self._ruling(own, link, line)

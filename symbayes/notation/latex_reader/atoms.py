@@ -137,7 +137,8 @@ class Atoms(Operators, ABC):
             if cursor.text == "\\dots" and cursor.peek() in ("", *v.CLOSERS):
                 cursor.take()
         signed = cursor.peek() in ("+", "-") and cursor.peek(2) in DIGITS
-        if cursor.text in ("e", "E") and "." in text and (signed or cursor.peek() in DIGITS):
+        has_power = (signed or cursor.peek() in DIGITS) and "." not in map(cursor.peek, (2, 3))
+        if cursor.text in ("e", "E") and "." in text and has_power:
             text += cursor.take().lower() + (cursor.take() if signed else "") + self.digits()
         elif cursor.accept("\\%"):
             text += "e-2"
@@ -189,6 +190,8 @@ class Atoms(Operators, ABC):
         if word in v.ELEMENTARY:
             with cursor.deeper():
                 return self._elementary(v.ELEMENTARY[word])
+        if word.lower().startswith("arg"):
+            cursor.fail("I do not work out where a function is greatest or least.", cursor.at - 1)
         if word in ("max", "min"):
             return self._extreme(word)
         while (cursor.text == "-" or word.endswith("-")) and (family := self._hyphenated()):

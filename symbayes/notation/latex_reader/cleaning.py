@@ -44,8 +44,11 @@ class _Cleaner:
                     self.stream.skip_overlay()
             elif text.startswith("\\"):
                 self._command(token.reading(text))
+            elif text.islower() and (initial := self._initial_of(text)):
+                del self.kept[-len(initial) :]
+                self._keep(token, WORD + spelling(initial).strip("{}") + text)
             elif len(text) > 1 and text.isalpha():
-                self._letters(token)
+                self._letters(token.reading(text))
             else:
                 self._character(token.reading(text))
         return self.kept
@@ -101,7 +104,7 @@ class _Cleaner:
         elif text in _LINKING and len(text) > 2 and self.kept and self.stream.peek().isspace():
             self._keep(token, PROSE + text)
         elif (
-            text in ("exp", "log", "ln", "max", "min")
+            text in ("exp", "log", "ln", "max", "min", "arg")
             or (text in v.BARE_WORDS and is_applied)
             or (text in ("Inv", "inv", "Neg") and self.stream.next_is("-"))
             or (len(text) > 3 and not is_script and not text.endswith(("exp", "log")))
@@ -111,6 +114,15 @@ class _Cleaner:
             first, rest = token.split(1)
             self.kept.append(first)
             self.stream.put_back([rest])
+
+    def _initial_of(self, letters: str) -> list[Token]:
+        """The G of `\\mathcal{G}a`, with any braces."""
+        initial = self.kept[-3:] if self.kept and self.kept[-1].text == "}" else self.kept[-1:]
+        word = spelling(initial).strip("{}") + letters
+        if word not in v.BARE_WORDS or word[1:] != letters or not word[0].isupper():
+            return []
+        is_script = spelling(self.kept[-len(initial) - 1 : -len(initial)]) in ("^", "_")
+        return initial if not is_script and self.stream.next_is("(", "\\left") else []
 
     def _command(self, token: Token) -> None:
         text, stream = token.text, self.stream
@@ -238,6 +250,14 @@ class _Cleaner:
             self.stream.argument()
             if name == "array" and self.kept and self.kept[-1].text == "\\{":
                 self._array_as_cases(token)
+            elif name == "array" and self.kept and self.kept[-1].text in ("(", "["):
+                self._array_as_matrix(token)
+
+    def _array_as_matrix(self, token: Token) -> None:
+        inside = self.stream.until("\\end")
+        self.stream.argument()
+        self._keep(token, "{", "\\matrix")
+        self.stream.put_back([*inside, token.reading("}")])
 
     def _array_as_cases(self, token: Token) -> None:
         self.kept[-1] = token.reading("\\cases")

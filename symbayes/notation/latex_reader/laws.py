@@ -7,7 +7,7 @@ from symbayes.notation.unicode import unicode
 def as_law(node: t.Node) -> t.Node:
     """What stands to the right of `~`: a family, or a weighted sum of families."""
     match node:
-        case t.Call(name, arguments):
+        case t.Call(name, (t.Given((_,), arguments),)) | t.Call(name, arguments):
             return t.Law(name, tuple(map(_keyword, arguments))).at(node.span)
         case t.Product((t.Name(name), argument)) if name[0].isupper():
             return t.Law(name, (argument,)).at(node.span)

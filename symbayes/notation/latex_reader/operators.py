@@ -35,6 +35,8 @@ class Operators(Symbols, ABC):
         if cursor.text not in ("\\Sigma", "\\Pi"):
             return cursor.text in v.BIG
         ahead = "".join(cursor.texts[cursor.at + 1 : cursor.at + 6]).replace("{", "")
+        if cursor.peek() in ("x", "y", "\\frac") and not self.has_matrices:
+            return True
         return ahead.startswith(("_i", "^n_")) or ahead[1:3] == "_i" or ahead[2:4] == "_i"
 
     def _limits(self) -> tuple[t.Node | None, t.Node | None, t.Node | None]:

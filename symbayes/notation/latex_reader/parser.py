@@ -163,7 +163,7 @@ class Parser(Atoms):
         opener = cursor.take()
         if opener == "\\cases":
             return self._cases()
-        if self.has_matrices and cursor.accept("\\matrix"):
+        if cursor.accept("\\matrix"):
             return self._matrix()
         outer, self.integrals = self.integrals, 0
         with cursor.deeper():
@@ -192,9 +192,22 @@ class Parser(Atoms):
                 cursor.accept("\\\\")
         if not rows:
             cursor.fail("A matrix in it is empty.")
+        is_pair = [len(row) for row in rows] == [1, 1]
+        if is_pair and cursor.text != "]" and self._is_choice(rows[0][0], rows[1][0]):
+            return t.Call("binomial", (*rows[0], *rows[1]))
+        if not self.has_matrices:
+            cursor.fail("I do not read the algebra of vectors and matrices.")
         if all(len(row) == 1 for row in rows):
             return t.Group("[]", tuple(row[0] for row in rows))
         return t.Group("[]", tuple(t.Group("[]", row) for row in rows))
+
+    def _is_choice(self, top: t.Node, bottom: t.Node) -> bool:
+        """A column of n over y, or of 16 over 15, that is a factor is a binomial coefficient."""
+        after = self.cursor.peek() if self.cursor.text == ")" else self.cursor.text
+        is_factor = after in ("\\cdot", "\\frac", "(") or starts_name(after) or after.isdigit()
+        is_counted = bool(t.names_in(top) & {"n", "N", "m", "r"})
+        are_numbers = isinstance(top, t.Number) and isinstance(bottom, t.Number)
+        return is_factor and (is_counted or (are_numbers and not self.has_matrices))
 
     def _cases(self) -> t.Node:
         cursor = self.cursor

@@ -245,6 +245,9 @@ class Symbols(ABC):
             indices = tuple(t.Name(word) for word in words if word in letters)
             label = "_".join(word for word in words if word not in letters)
             return label, indices
+        if len(texts) == 2 and texts[0] in ("\\ne", "\\neg", "\\sim") and texts[1] in letters:
+            cursor.at = end
+            return "", (t.Neg(t.Name(texts[1])),)  # all but this one
         if texts == ["*"]:
             cursor.at = end
             return "low", ()

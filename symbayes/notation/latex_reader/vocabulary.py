@@ -60,6 +60,7 @@ SPELLINGS = {
     **_as("\\quad", "\\qquad \\hfill"),
     **_as("\\\\", "\\cr \\newline"),
     **_as("\\indicator", "\\one \\1 𝟙"),
+    **_as("argmax", "\\arg \\argmax \\argmin"),
     **_as("\\neg", "\\lnot ¬"),
     **{"\\I": "I", "\\T": "\\top", "±": "\\pm", "\\complement": "c"},
 }
