@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from symbayes.api.model import Model
 from symbayes.checking import Report, Step
 from symbayes.checking import formulas as f
-from symbayes.checking.chain import is_unknown, names_of
 from symbayes.checking.given_model import knowledge_of
 from symbayes.checking.knowledge import Knowledge
+from symbayes.checking.roles import is_unknown, names_of
 from symbayes.checking.stating import law_in
 from symbayes.checking.subjects import subject_of
 from symbayes.checking.symbols import canonical
