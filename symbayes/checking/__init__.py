@@ -1,11 +1,9 @@
 """Checks written derivations step by step.
 
-`submission` and `worksheet` find the relations in a document. `judge` walks through them, keeping
-a `record` of the `knowledge` that they build up. `declaring` and `naming` rule on those that state
-something, and `verifying` on the others. `claims` settles one relation: `resolution` and
-`probability` turn its sides into plain algebra, which `evaluation` works out at seeded `points`.
-Where a claim fails, `diagnosis` says whether it is wrong, and `slips` says how. Steps about
-vectors and matrices get a second opinion from `vectors`.
+`reading` finds the relations in a document. `judge` walks through them, keeping a `record` of the
+`knowledge` that they build up, and `rules` gives each its verdict. `claims` settles one relation:
+`meaning` turns its sides into plain algebra, which `values` works out at seeded points. `feedback`
+says how a step is wrong. Steps about vectors and matrices get a second opinion from `vectors`.
 """
 
 import os
@@ -17,8 +15,9 @@ from symbayes.api.model import model as read_model
 from symbayes.checking.given_model import knowledge_of
 from symbayes.checking.judge import Judge
 from symbayes.checking.knowledge import Knowledge
+from symbayes.checking.reading.submission import SUFFIXES, Submission
 from symbayes.checking.report import Report, Step
-from symbayes.checking.submission import SUFFIXES, Submission
+from symbayes.checking.symbols import as_in_latex
 from symbayes.checking.vectors.judge import opinions
 from symbayes.checking.vectors.stating import setting_of
 from symbayes.errors import ModelError, Source, UndecidedError
@@ -63,7 +62,9 @@ def check(
         setting = setting_of(model.statements)
     has_vectors = setting is not None or (model is None and _VECTORS.search(submission.source.text))
     found = opinions(submission.lines(has_matrices=True), setting) if has_vectors else {}
-    about = t.names_in(read_question(Source(variable, "variable"))) if variable else set()
+    about = (
+        t.names_in(as_in_latex(read_question(Source(variable, "variable")))) if variable else set()
+    )
     steps = Judge(lines, knowledge, frozenset(about), found).steps()
     return Report(submission.source.name, tuple(steps), tuple(submission.notes))
 

@@ -3,11 +3,9 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from symbayes.checking.feedback.slips import Slip
+from symbayes.checking.reading.worksheet import Side
 from symbayes.checking.report import Verdict
-from symbayes.checking.roles import is_unknown as is_unknown
-from symbayes.checking.roles import names_of as names_of
-from symbayes.checking.slips import Slip
-from symbayes.checking.worksheet import Side
 from symbayes.notation import tree as t
 
 

@@ -8,16 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from symbayes.checking import formulas as f
-from symbayes.checking.choices import Choices, every_reading
-from symbayes.checking.comparison import CLOSE, Comparison, Sides, compare
-from symbayes.checking.equations import solve
 from symbayes.checking.formulas import Over, parts
 from symbayes.checking.knowledge import Definition, Knowledge
-from symbayes.checking.points import Points, Regime, Variants
-from symbayes.checking.resolution import Resolver, Setting
-from symbayes.checking.rounding import rounded_numbers
+from symbayes.checking.meaning.choices import Choices, every_reading
+from symbayes.checking.meaning.resolution import Resolver, Setting
+from symbayes.checking.reading.worksheet import Side
 from symbayes.checking.symbols import canonical
-from symbayes.checking.worksheet import Side
+from symbayes.checking.values.comparison import CLOSE, Comparison, Sides, compare
+from symbayes.checking.values.equations import solve
+from symbayes.checking.values.points import Points, Regime, Variants
+from symbayes.checking.values.rounding import rounded_numbers
 from symbayes.errors import UndecidedError
 from symbayes.notation import tree as t
 from symbayes.notation.unicode import unicode

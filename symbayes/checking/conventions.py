@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from symbayes.checking.choices import Choices
 from symbayes.checking.claims import Claim, Trial, attempt
 from symbayes.checking.knowledge import Knowledge
+from symbayes.checking.meaning.choices import Choices
 
 MOST_WITNESSES = 6
 

@@ -3,19 +3,19 @@
 from dataclasses import replace
 from functools import lru_cache
 
-from sympy import S
+from sympy import Expr, S
 
 from symbayes.api.model import Model
 from symbayes.checking import laws, stating
 from symbayes.checking.formulas import INDEX, Domain
 from symbayes.checking.knowledge import Definition, Knowledge, Variable
-from symbayes.checking.resolution import LONGEST_SAMPLE
+from symbayes.checking.meaning.resolution import LONGEST_SAMPLE
+from symbayes.checking.symbols import as_in_latex, spelt_name
 from symbayes.inference.variable import Variable as Declared
 from symbayes.notation import tree as t
 from symbayes.notation.substitution import replaced
 from symbayes.notation.writing import Writer
 
-_write = Writer(exact=True).write
 _SETTLED = ("Gamma", "InverseGamma", "Exponential", "Normal")
 """For these, a step under another convention than the model's is a slip, and no habit."""
 
@@ -41,7 +41,7 @@ def knowledge_of(model: Model) -> Knowledge:
             items = tuple(
                 _write(entries[at]) for at in range(min(len(entries), LONGEST_SAMPLE + 1))
             )
-            found = f"{name.name}[]", Definition(t.ONE, items, True)
+            found = f"{spelt_name(name.name)}[]", Definition(t.ONE, items, True)
         else:
             left, right = _plain(left), _plain(right)
             found = stating.definition(left, right, knowledge) or stating.definition(
@@ -57,13 +57,19 @@ def knowledge_of(model: Model) -> Knowledge:
 
 
 def _plain(node: t.Node) -> t.Node:
+    if isinstance(node, t.Name):
+        return as_in_latex(node)
     return node.written if isinstance(node, t.Value) else node.map(_plain).at(None)
+
+
+def _write(value: Expr) -> t.Node:
+    return as_in_latex(Writer(exact=True).write(value))
 
 
 def _variable(declared: Declared) -> Variable:
     """A plain family keeps its law. For anything else, the engine supplies the density."""
     declaration = declared.draft.declaration
-    own, name = _write(declared.symbol), declared.name.removesuffix("^2")
+    own, name = _write(declared.symbol), spelt_name(declared.name.removesuffix("^2"))
     index = _write(declared.index) if declared.index is not None else INDEX
 
     def written(node: t.Node) -> t.Node:

@@ -7,24 +7,25 @@ from itertools import takewhile
 import numpy as np
 
 from symbayes.checking import formulas as f
-from symbayes.checking import prose, stating
+from symbayes.checking import stating
 from symbayes.checking.chain import Chain, Opinion, Ruling, weaker
-from symbayes.checking.declaring import rule_on_density, rule_on_law
-from symbayes.checking.derived import rule_on_derived_law
-from symbayes.checking.evaluation import Budget
 from symbayes.checking.formulas import parts
-from symbayes.checking.joint import rule_on_joint_law
 from symbayes.checking.knowledge import Definition, Knowledge, Result
 from symbayes.checking.laws import is_law, problem_with
-from symbayes.checking.naming import rule_on_chance, rule_on_name
+from symbayes.checking.reading import prose
+from symbayes.checking.reading.worksheet import CLAIMS, LOOK_AHEAD, Line, Link, Side
 from symbayes.checking.record import Case, Record
 from symbayes.checking.report import Step
-from symbayes.checking.rounding import as_figure
+from symbayes.checking.rules.declaring import rule_on_density, rule_on_law
+from symbayes.checking.rules.derived import rule_on_derived_law
+from symbayes.checking.rules.joint import rule_on_joint_law
+from symbayes.checking.rules.naming import rule_on_chance, rule_on_name
+from symbayes.checking.rules.verifying import rule, rule_on_pair
 from symbayes.checking.shorthand import is_bayes_in_words
 from symbayes.checking.subjects import subject_of
 from symbayes.checking.symbols import canonical
-from symbayes.checking.verifying import rule, rule_on_pair
-from symbayes.checking.worksheet import CLAIMS, LOOK_AHEAD, Line, Link, Side
+from symbayes.checking.values.evaluation import Budget
+from symbayes.checking.values.rounding import as_figure
 from symbayes.errors import UndecidedError
 from symbayes.notation import tree as t
 from symbayes.notation.latex_reader.laws import as_law

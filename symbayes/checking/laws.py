@@ -5,7 +5,6 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from symbayes import families
-from symbayes.checking.evaluation import FUNCTIONS
 from symbayes.checking.formulas import (
     REAL,
     Domain,
@@ -16,6 +15,7 @@ from symbayes.checking.formulas import (
     plain_condition,
     times,
 )
+from symbayes.checking.values.functions import FUNCTIONS
 from symbayes.errors import ModelError, UndecidedError
 from symbayes.families import Family
 from symbayes.notation import tree as t
@@ -121,8 +121,8 @@ def is_law(node: t.Node) -> bool:
 def law_called(name: str, arguments: tuple[t.Node, ...]) -> t.Node:
     """The law in a function such as `Beta(θ | a, b)`. R's `pnorm` takes the sd, by default 1."""
     if name == "norm" and t.Relation not in map(type, arguments):
-        mean, sd, *more = [*arguments, *[t.ZERO, t.ONE][len(arguments) :]]
-        arguments = (mean, t.Keyword("sd", sd), *more)
+        sd = t.Keyword("sd", arguments[1] if arguments[1:] else t.ONE)
+        arguments = (*(arguments[:1] or (t.ZERO,)), sd, *arguments[2:])
     return as_law(t.Call(name, arguments))
 
 
@@ -167,7 +167,8 @@ def conventions(family: Family, arguments: tuple[t.Node, ...]) -> tuple[str, ...
             return ("variance", "precision") if is_inverted else ("variance",)
     if family.name == "Binomial":
         is_chance = isinstance(first := arguments[0], t.Name) and first.name in ("theta", "p", "pi")
-        return options[::-1][:1] if is_chance else ()
+        is_size = (literal(last) or 0) >= 1 or (as_power(last) or "_")[0][0] in "nNm"
+        return options[::-1][:1] if is_chance and is_size else ()
     return options
 
 

@@ -4,18 +4,20 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from symbayes.checking import diagnosis, prose, stating
 from symbayes.checking import formulas as f
+from symbayes.checking import stating
 from symbayes.checking.chain import Chain
 from symbayes.checking.claims import Claim, Finding, Trial, by_probability_alone, settle
 from symbayes.checking.conventions import Witnesses
-from symbayes.checking.evaluation import Budget
 from symbayes.checking.formulas import parts
 from symbayes.checking.knowledge import Definition, Knowledge
-from symbayes.checking.resolution import Setting
+from symbayes.checking.meaning.resolution import Setting
+from symbayes.checking.reading import prose
+from symbayes.checking.reading.worksheet import Line, Link, Side
 from symbayes.checking.roles import conditions_on_data, is_likelihood, names_of, proportional_in
+from symbayes.checking.rules import diagnosis
 from symbayes.checking.symbols import canonical, lowered
-from symbayes.checking.worksheet import Line, Link, Side
+from symbayes.checking.values.evaluation import Budget
 from symbayes.notation import tree as t
 from symbayes.notation.unicode import unicode
 
@@ -180,7 +182,9 @@ class Record:
             if second.holding or (is_needed and not any(x.is_value for x in later.values())):
                 finding = second
         if finding.holding is None and claim.conditions and finding.usual.obstacle:
-            return self.find(replace(claim, conditions=()))
+            anywhere = self.find(replace(claim, conditions=()))
+            is_narrow = finding.usual.resolver.choices.found_no_point
+            return finding if is_narrow and anywhere.holding is None else anywhere
         if finding.holding is not None:
             self.knowledge = self.witnesses.record(claim, finding.holding, self.knowledge)
             self._last_use |= dict.fromkeys(finding.holding.resolver.sources(), self.lines_read)

@@ -52,7 +52,9 @@ def conditions_on_data(
         return True
     for name in map(lowered, names_of(given)):
         variable = knowledge.variables.get(name)
-        if name in ("D", "data") or any(x.removesuffix("_new") == name for x in about):
+        if (name in ("D", "data") and not variable) or any(
+            x.removesuffix("_new") == name for x in about
+        ):
             return True
         if variable and set(about) & knowledge.parents(variable):
             return True

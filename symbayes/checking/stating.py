@@ -4,17 +4,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from symbayes.checking import formulas as f
-from symbayes.checking.evaluation import FUNCTIONS
 from symbayes.checking.formulas import INDEX, parts
 from symbayes.checking.knowledge import Definition, Knowledge, Variable
 from symbayes.checking.laws import family_of, find_family, is_precision, is_square
 from symbayes.checking.subjects import variable_name
 from symbayes.checking.symbols import canonical, item_of, lowered, statistic_of
+from symbayes.checking.values.functions import FUNCTIONS
 from symbayes.notation import tree as t
 from symbayes.notation.latex_reader.laws import as_law
 from symbayes.notation.latex_reader.statements import as_range
 from symbayes.notation.names import name_parts
 from symbayes.notation.substitution import replaced, substituted
+from symbayes.notation.unicode import unicode
 
 _DATA_LETTERS = {"x", "y", "z", "t", "k", "X", "Y", "Z", "D", "data"}
 _INVERSES = {"log": "exp", "exp": "log", "logit": "expit"}
@@ -238,6 +239,21 @@ def with_variable(knowledge: Knowledge, variable: Variable, convention: str | No
         return replace(knowledge, settled=knowledge.settled - {family.name})
     conventions = {**knowledge.conventions, family.name: convention}
     return replace(knowledge, conventions=conventions, settled=knowledge.settled | {family.name})
+
+
+def with_names_for(declared: t.Node, law: t.Node, knowledge: Knowledge) -> Knowledge:
+    """Beside a model's Gamma(2, 5), a document's Gamma(α, β) gives α and β their values."""
+    family = family_of(declared)
+    if not (family and isinstance(law, t.Law) and family is family_of(law)):
+        return knowledge
+    taken = knowledge.model_names | knowledge.definitions.keys()
+    for ours, theirs in zip(declared.children(), law.arguments, strict=False):
+        value, power = ours.value if isinstance(ours, t.Keyword) else ours, f.as_power(theirs)
+        if power and power[0] not in taken and (found := definition(theirs, value, knowledge)):
+            is_scale = ours == t.Keyword("scale", value) and "rate" in family.parameters
+            doubt = f"{unicode(theirs)} may be the model's scale, or its rate." * is_scale
+            knowledge = knowledge.defining(found[0], found[1]._replace(doubt=doubt))
+    return knowledge
 
 
 def values_put_in(left: t.Node, right: t.Node) -> list[tuple[t.Node, t.Node]]:

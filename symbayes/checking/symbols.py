@@ -50,6 +50,16 @@ def lowered(name: str) -> str:
     return name[0].lower() + name[1:] if is_random else name
 
 
+def as_in_latex(node: t.Node) -> t.Node:
+    """The tree of model text, with `mu0` spelt `mu_0` as the reader of LaTeX spells it."""
+    return t.Name(spelt_name(node.name)) if isinstance(node, t.Name) else node.map(as_in_latex)
+
+
+def spelt_name(name: str) -> str:
+    stem, accent, subscripts, primes = name_parts(name)
+    return "_".join((stem, *subscripts)) + "'" * primes if subscripts and not accent else name
+
+
 def item_of(name: str) -> tuple[str, t.Node] | None:
     """The sample and the index that a name such as `y_1` or `y_n` may stand for."""
     stem, _, last = name.rpartition("_")
@@ -148,7 +158,7 @@ class Symbols:
             elif isinstance(node, t.Big) and node.operator != "int" and node.high is not None:
                 indexed = (x.base for x in parts(node.body) if isinstance(x, t.Index))
                 found.append((set().union(*map(t.names_in, indexed)), node.high))
-        return [(names, high) for names, high in found if isinstance(high, t.Name | t.Number)]
+        return [x for x in found if isinstance(x[1], t.Name | t.Number) and x[1] != f.INFINITY]
 
     def size(self, name: str | None) -> t.Node:
         """The size of a sample; with no name, of the only one about."""

@@ -6,7 +6,8 @@ import pytest
 import symbayes as sb
 
 TEXTS = [
-    Path(__file__).with_name(f"{x}.cases").read_text("utf-8") for x in ("documents", "vectors")
+    Path(__file__).with_name(f"{x}.cases").read_text("utf-8")
+    for x in ("documents", "homework", "vectors")
 ]
 CASES = dict(case.split("\n", 1) for text in TEXTS for case in text.split("\n== ")[1:])
 

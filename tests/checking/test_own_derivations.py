@@ -10,7 +10,7 @@ import pytest
 import sympy
 
 import symbayes as sb
-from symbayes.checking.edits import plus, sites
+from symbayes.checking.feedback.edits import plus, sites
 from symbayes.notation import tree as t
 from symbayes.notation.derivation import Chain
 from symbayes.notation.latex import latex

@@ -7,7 +7,8 @@ import random
 import pytest
 
 import symbayes as sb
-from symbayes.checking import evaluation, submission
+from symbayes.checking.reading import submission
+from symbayes.checking.values import evaluation
 from symbayes.errors import Source
 from symbayes.notation.text_reader import read_question, read_statements
 from symbayes.notation.unicode import unicode

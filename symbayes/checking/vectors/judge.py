@@ -8,10 +8,11 @@ from itertools import islice, product
 import numpy as np
 
 from symbayes.checking import formulas as f
-from symbayes.checking import prose
 from symbayes.checking.chain import Chain, Opinion, Ruling, carried_from
+from symbayes.checking.feedback.slips import Slip
+from symbayes.checking.reading import prose
+from symbayes.checking.reading.worksheet import CLAIMS, LOOK_AHEAD, Line, Link, Side
 from symbayes.checking.report import VERDICTS, Verdict
-from symbayes.checking.slips import Slip
 from symbayes.checking.vectors.algebra import MOST_WORK, Definition, constant
 from symbayes.checking.vectors.claims import Claim, counterexample
 from symbayes.checking.vectors.densities import Family
@@ -27,7 +28,6 @@ from symbayes.checking.vectors.stating import (
     note_sizes,
     whole_of,
 )
-from symbayes.checking.worksheet import CLAIMS, LOOK_AHEAD, Line, Link, Side
 from symbayes.errors import UndecidedError
 from symbayes.notation import tree as t
 from symbayes.notation.unicode import unicode

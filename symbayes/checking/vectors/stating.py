@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from symbayes.checking import formulas as f
+from symbayes.checking.reading.worksheet import Line
 from symbayes.checking.vectors.algebra import Definition, constant
 from symbayes.checking.vectors.setting import WIDTH, Setting, Variable, named
-from symbayes.checking.worksheet import Line
 from symbayes.errors import ModelError
 from symbayes.notation import tree as t
 from symbayes.notation.unicode import unicode

@@ -253,6 +253,8 @@ class Atoms(Operators, ABC):
         variable, low, high = self._limits()
         with cursor.deeper():
             inside = self.arguments() if cursor.text in (*BRACKETS, "{") else (self.factor(),)
+            if variable and cursor.text == "/" and cursor.peek(2) == "_" and cursor.take():
+                inside = (t.Fraction(inside[0], self.factor()),)
         if len(inside) == 1 and any(isinstance(x, t.Index) for x in inside[0].walk()):
             is_whole = any(isinstance(x, t.Range) for x in inside[0].walk())
             if not is_whole:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from symbayes.notation.latex_reader import vocabulary as v
 from symbayes.notation.latex_reader.cleaning import PROSE, WORD, clean
 from symbayes.notation.latex_reader.symbols import starts_name
-from symbayes.notation.latex_reader.tokens import Stream, Token
+from symbayes.notation.latex_reader.tokens import Stream, Token, spelling
 
 ROW = "\\\\"
 MOST_LABELS = 20
@@ -248,7 +248,7 @@ class _Splitter:
     def _interrupts(self, text: str, side: list[Token]) -> bool:
         """Are these words a remark, not a name or a function in the formula?"""
         following = self._text(self._next_solid())
-        is_operand = (side and side[-1].text in _JOINS) or (not side and self.chains[-1].links)
+        is_operand = _is_unfinished(side) or (not side and self.chains[-1].links)
         if text.startswith(PROSE):
             is_named = not side and following in v.SIGNS and text[1:2] not in "[("
             return not is_operand and not is_named
@@ -273,7 +273,7 @@ class _Splitter:
 
     def _goes_on(self, side: list[Token], gap: list[str]) -> bool:
         following, sign, is_new_row = self._text(self.at), self.next_sign[self.at], ROW in gap
-        if not side or not following or following in v.SIGNS or side[-1].text in _JOINS:
+        if not side or not following or following in v.SIGNS or _is_unfinished(side):
             return True
         if self.brackets and (not is_new_row or sign is None):
             return True
@@ -299,6 +299,11 @@ class _Splitter:
 
 
 _COUNTING = {"\\dots", "\\infty"}
+
+
+def _is_unfinished(side: list[Token]) -> bool:
+    """Does it end in an operator? The star of `w^*` is none."""
+    return bool(side) and side[-1].text in _JOINS and spelling(side[-2:]) not in ("^*", "_*")
 
 
 def _outside_brackets(tokens: list[Token]) -> Iterable[Token]:

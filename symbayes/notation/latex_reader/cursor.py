@@ -90,6 +90,7 @@ class Cursor:
         is_open, unpaired = False, len(bars) % 2 == 1
         for at in bars:
             follows_operand = at > 0 and self.texts[at - 1] not in _BEFORE_OPERAND
+            follows_operand |= self.texts[max(0, at - 2) : at] in (["^", "*"], ["_", "*"])
             if unpaired and follows_operand and not is_open:
                 self.texts[at], unpaired = "\\mid", False
             else:

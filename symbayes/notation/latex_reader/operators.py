@@ -5,14 +5,15 @@ from collections.abc import Collection
 
 from symbayes.notation import tree as t
 from symbayes.notation.latex_reader import vocabulary as v
+from symbayes.notation.latex_reader.calls import Calls
 from symbayes.notation.latex_reader.cursor import Cursor
-from symbayes.notation.latex_reader.symbols import Symbols, starts_variable
+from symbayes.notation.latex_reader.symbols import starts_variable
 
 BRACKETS = ("(", "[", "\\{")
 _DIFFERENTIALS = ("d", "\\partial", "\\dd", "\\d", "\\diff")
 
 
-class Operators(Symbols, ABC):
+class Operators(Calls, ABC):
     def __init__(self, cursor: Cursor, symbols: Collection[str]) -> None:
         super().__init__(cursor, symbols)
         self.integrals = 0

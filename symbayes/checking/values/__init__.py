@@ -1,0 +1,1 @@
+"""Works out plain algebra at seeded points, and compares two sides there."""
