@@ -119,11 +119,9 @@ class _Repairs:
                 shown = site._replace(owner=site.owner if site.node == t.ONE else site.node)
                 yield *lost, shown, scaled_by(size, site.node)
                 is_extra = (size, False) in f.factors_of(site.node)
-                yield (
-                    *(extra if is_extra else lost),
-                    shown,
-                    scaled_by(size, site.node, divides=True),
-                )
+                divided = scaled_by(size, site.node, divides=True)
+                if site.node != size:
+                    yield *(extra if is_extra else lost), shown, divided
                 if site.role in ("exponent", "parameter"):
                     yield *lost, site, plus(site.node, size)
                 elif site.role == "factor":

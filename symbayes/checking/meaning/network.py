@@ -267,7 +267,10 @@ class Network:
             return self.resolver.density(law, f.VARIATE, is_quiet=True).domain
         if variable is None and (counted := self._counted_under_a_law(name)):
             return counted
-        if variable is None or (variable.doubt and not self.symbols.asks):
+        is_free = not self.symbols.asks or (
+            name in self.symbols.bare and self.parameter_domains.get(name, f.REAL) != f.REAL
+        )
+        if variable is None or (variable.doubt and is_free):
             stated = self.knowledge.domains.get(name)
             return stated or self.parameter_domains.get(name) or self.symbols.likely_domain(name)
         power = f.as_power(variable.written)

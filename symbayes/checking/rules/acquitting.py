@@ -77,7 +77,8 @@ def _other_senses(
         yield on_trust(claim), "It follows from a result that is stated earlier."
     if usual.sides and (constant := with_constant(case, record, claim)):
         yield constant, "It holds, up to the constant that it names."
-    if claim.sign == "=" and case.chain.since_head == "propto" and family_of(case.right):
+    is_kernel = case.chain.since_head == "propto" and f.is_question(record.head_of(case))
+    if claim.sign == "=" and is_kernel and family_of(case.right):
         yield record.claim(case, sign="propto"), "It is the density that has this kernel."
     if claim.sign == "propto" and _is_logarithm(record.head_of(case)):
         yield record.claim(case, sign="offset"), "It holds, up to an added constant."

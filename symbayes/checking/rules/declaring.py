@@ -134,11 +134,7 @@ def _law_again(
     is_item = isinstance(target, t.Index) and isinstance(target.indices[0], t.Name) and not more
     targets = (target if is_item else new.written,)
     used, parents = knowledge.reach([case.right]), knowledge.parents(old)
-    if (
-        parents
-        and not parents & knowledge.reach([case.right, *given])
-        and ({*names_of(given)} <= knowledge.variables.keys())
-    ):
+    if _is_marginal(case, given, old, parents, knowledge):
         marginal = as_density(case, targets, given)
         ruling = rule(marginal, record, law_claim(marginal, record))
         is_meant = prose.says_marginal(case.line) and not f.looks_unknown(old.name)
@@ -166,6 +162,15 @@ def _law_again(
     return _against_fixed(
         as_density(case, targets, tuple(map(t.Name, sorted(parents)))), old, record
     )
+
+
+def _is_marginal(
+    case: Case, given: tuple[t.Node, ...], old: Variable, parents: set[str], knowledge: Knowledge
+) -> bool:
+    """Are the variable's parents averaged out, with at most their own parents given?"""
+    above = set().union(*(knowledge.behind(knowledge.variables[x]) for x in parents))
+    is_given_above = not given or (not old.doubt and {*names_of(given)} <= above)
+    return bool(parents) and is_given_above and not parents & knowledge.reach([case.right, *given])
 
 
 def _against_fixed(case: Case, old: Variable, record: Record) -> Ruling:
@@ -202,8 +207,7 @@ def rule_on_density(case: Case, record: Record) -> Ruling | None:
         knowledge.parents(old) - {x.name for x in variables},
         f.sides_of_bar(record.head_of(case))[1],
     )
-    is_marginal = parents and not parents & knowledge.reach([case.right, *given])
-    is_marginal = is_marginal and all(x in knowledge.variables for x in names_of(given))
+    is_marginal = _is_marginal(case, given, old, parents, knowledge)
     claim = record.claim(case)
     if (
         old.is_fixed
