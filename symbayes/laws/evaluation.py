@@ -197,9 +197,11 @@ def quantile_formula(law: Law, level: Expr) -> Expr | None:
     if not match or match.family.quantile is None or match.family.cdf is None:
         return None
     level = 1 - level if match.change and not match.change.rises else level
-    if match.window is not None:
-        start = match.family.cdf(match.window.low, *match.parameters)
-        start = S.Zero if match.window.low == match.support.low else start
-        level = start + level * window_mass(match, match.window)
+    if (window := match.window) and window.high == match.support.high:
+        level = 1 - (1 - level) * window_mass(match, window)  # from the side that may be tiny
+    elif window:
+        is_lowest = window.low == match.support.low
+        start = S.Zero if is_lowest else match.family.cdf(window.low, *match.parameters)
+        level = start + level * window_mass(match, window)
     z = match.family.quantile(level, *match.parameters)
     return substitute(match.change.backward, {match.change.new: z}) if match.change else z

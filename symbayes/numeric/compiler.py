@@ -212,7 +212,9 @@ class Compiler:
         return Logged(value, code.magnitude(value), sign)
 
     def _logged_sum(self, e: Add) -> Logged:
-        values, errors, signs = zip(*map(self.logged, e.args), strict=True)
+        wild, tame = sympy.sift(e.args, self.is_wild, binary=True)
+        terms = [*wild, Add(*tame)] if tame else wild
+        values, errors, signs = zip(*map(self.logged, terms), strict=True)
         columns = values, errors, [sign or "1.0" for sign in signs]
         call = f"log_sum({', '.join(f'[{_listed(column)}]' for column in columns)})"
         value, error, sign = self.code.parts(call, 3)

@@ -3,17 +3,32 @@
 import sympy
 from sympy import Add, Basic, Expr, Lt, Mul, Piecewise, S
 
+from symbayes import special
 from symbayes.special import StudentCdf, substitute
-from symbayes.special.tails import OPPOSITES
+from symbayes.special.tails import OPPOSITES, Tail
 
 _OPPOSITES = OPPOSITES | {sympy.erf: sympy.erfc}
+_FROM_ABOVE = {
+    special.NormalQuantile: lambda t: -special.NormalQuantile(t),
+    special.StudentQuantile: lambda t, df: -special.StudentQuantile(t, df),
+    special.GammaQuantile: special.GammaUpperQuantile,
+    special.BetaQuantile: lambda t, a, b: 1 - special.BetaQuantile(t, b, a),
+}
 
 
 def without_complements(expression: Basic) -> Basic:
     pairs = (e for e in expression.atoms(Add) if len(e.args) == 2)
     found = {e: _REWRITINGS.get(e.args[0], _window)(e) for e in pairs}
+    found |= {e: _from_above(e) for e in expression.atoms(*_FROM_ABOVE)}
     found = {e: better for e, better in found.items() if better is not None}
     return substitute(expression, found) if found else expression
+
+
+def _from_above(e: Expr) -> Expr | None:
+    """The quantile at 1 - t, where t holds a tail and so may be tiny."""
+    level, *shapes = e.args
+    is_near_one = level.is_Add and level.args[0] is S.One and level.has(Tail)
+    return _FROM_ABOVE[type(e)](1 - level, *shapes) if is_near_one else None
 
 
 def _window(e: Add) -> Expr | None:

@@ -16,6 +16,7 @@ from symbayes.numeric.nested import nested
 from symbayes.special import precise
 from symbayes.special.base import Special, to_sympy
 from symbayes.special.integrals import Accumulation
+from symbayes.special.tails import Quantile
 
 Real = precise.Real
 
@@ -106,6 +107,9 @@ class Pass:
                 for factor, value in zip(e.args, arguments, strict=True)
             )
             return (mp.zero, 0) if is_excluded else (mp.fprod(arguments), max(losses))
+        if isinstance(e, Quantile) and not e.args[0].is_Atom and arguments[0] > 0.5:
+            gap = abs(1 - arguments[0])  # the level counts by its distance from 1
+            losses = (losses[0] - (mp.mag(gap) if gap else -mp.prec), *losses[1:])
         sizes = [mp.mag(x) for x in (arguments[1:] if e.is_Pow else arguments) if mp.isnormal(x)]
         value = self._apply(e, arguments)
         if value and not isinstance(e, sympy.exp | sympy.Abs) and mp.isfinite(value):

@@ -1,5 +1,6 @@
 """Reads from a formula where it may have a peak, a kink, a jump or a pole."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import combinations
 
@@ -31,7 +32,7 @@ class Landmarks:
         self.may_hide = False
         """Whether a narrow feature may lie away from the places, and not show from afar."""
         self.oscillates = self.has_data_kinks = self.is_sharp = False
-        self._exponents = {power.exp for power in body.atoms(sympy.exp)}
+        self._exponents = {e for power in body.atoms(sympy.exp) for e in _sums_in(power.exp)}
         self._visit(body, None, ())
 
     def _visit(self, e: Basic, sample: Statistic | None, around: tuple[Accumulation, ...]) -> None:
@@ -123,6 +124,14 @@ def line_of(e: Expr, x: Symbol) -> tuple[Expr, Expr] | None:
         if line := line_of(moving[0], x):
             return scale * line[0], scale * line[1]
     return None
+
+
+def _sums_in(e: Expr) -> Iterator[Expr]:
+    """The sums that multiplying out would dissolve."""
+    if e.is_Add or e.is_Mul:
+        yield from [e] * e.is_Add
+        for part in e.args:
+            yield from _sums_in(part)
 
 
 def _at_limits(part: Expr, around: tuple[Accumulation, ...]) -> list[Expr]:

@@ -24,8 +24,11 @@ SCALE, REACH = 230, 30
 
 def matters(limit: Limit, log_total: float) -> bool:
     """Whether a remainder is large, or shrinks too slowly for its size to be judged from here."""
-    last, earlier = limit.log_weights[-1], limit.log_weights[-min(len(limit.log_weights), 5)]
-    return last != -np.inf and not (last < log_total - NEGLIGIBLE and last <= earlier - 2)
+    weights = limit.log_weights
+    seen = np.append(weights[:-1][limit.signs[:-1] != 0], weights[-1])
+    last, earlier = seen[-1], seen[-min(len(seen), 5)]
+    is_falling = last <= earlier - 2 or not limit.signs[-1]
+    return last != -np.inf and not (last < log_total - NEGLIGIBLE and is_falling)
 
 
 def remainder(integrand: Integrand, limit: Limit, log_total: float) -> precise.Real:

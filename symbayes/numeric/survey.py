@@ -173,6 +173,8 @@ class Survey:
         if len(known):
             sides = np.clip(np.searchsorted(known, gaps) - [[1], [0]], 0, len(known) - 1)
             is_low = logs[known] < logs[known].max() - VANISHED
+            ends = np.array([0, -1])  # beyond the last of them, it must still be falling
+            is_low[ends] &= logs[known[ends]] <= logs[known[[1 % len(known), -2 % len(known)]]]
             skipped = gaps[is_low[sides].all(axis=0)]
             self._logs.flat[skipped], self._signs.flat[skipped] = -1e300, 0
 
@@ -261,6 +263,8 @@ class Survey:
                 self.limits.append(Limit(arm, False, weights[::-1], signs[::-1]))
             else:  # one cell reaches from the anchor to where the function begins to change
                 is_kept[rows[: flat - 1]] = False
+                if not signs[0] and logs[0] > -np.inf:  # it has faded, and was only guessed
+                    continue
                 (left if arm.direction > 0 else right)[rows[flat - 1]] = 0
                 near = np.argmin(np.append(np.abs(logs - logs[0]) < 1, False)) - 1
                 self.scales[arm.anchor, arm.direction] = 2 ** np.round(np.log2(abs(offsets[near])))

@@ -74,12 +74,17 @@ def factorial(mp: Context, n: Real) -> Real:
     return gamma(mp, n + 1)
 
 
+def _gammas(mp: Context, above: list[Real], below: list[Real]) -> Real:
+    is_held = not any(mp.isnormal(x) and mp.mag(x) > LARGEST_EXPONENT_BITS for x in above + below)
+    return mp.gammaprod(above, below) if is_held else mp.nan
+
+
 def beta(mp: Context, a: Real, b: Real) -> Real:
-    return mp.gammaprod([a, b], [a + b])
+    return _gammas(mp, [a, b], [a + b])
 
 
 def choose(mp: Context, n: Real, k: Real) -> Real:
-    return mp.gammaprod([n + 1], [k + 1, n - k + 1])
+    return _gammas(mp, [n + 1], [k + 1, n - k + 1])
 
 
 def polygamma(mp: Context, order: Real, x: Real) -> Real:
@@ -149,7 +154,7 @@ def _gamma_front(mp: Context, x: Real, a: Real) -> Real:
 
 
 def _valid(mp: Context, x: Real, *shapes: Real) -> bool:
-    return not mp.isnan(x) and all(0 < shape < mp.inf for shape in shapes)
+    return not mp.isnan(x) and all(0 < a < mp.ldexp(1, LARGEST_EXPONENT_BITS) for a in shapes)
 
 
 def _beta_tail(mp: Context, x: Real, y: Real, a: Real, b: Real) -> Real:

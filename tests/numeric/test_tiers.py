@@ -68,3 +68,14 @@ def test_a_difference_of_tails_near_one(precise_values):
     right = stats.gamma.sf(starts, 3) - stats.gamma.sf(starts + 1, 3)
     assert window(a=starts, r=1) == pytest.approx(right, rel=1e-10, abs=0)
     assert not precise_values
+
+
+@pytest.mark.parametrize("start", [-3, 0, 20, 100])
+def test_quantiles_of_a_law_that_is_cut_far_out(start):
+    quantile = sb.lambdify(sb.model("x ~ N(0, 1), x > c").ask("quantile(x, 0.99)"))
+    assert quantile(c=start) == pytest.approx(stats.truncnorm.ppf(0.99, start, np.inf), rel=1e-9)
+
+
+def test_a_level_that_rounds_to_one_is_computed_again():
+    median = sb.lambdify(sb.model("x ~ N(0, 1), c < x < c + 1").ask("median(x)"))
+    assert median(c=20) == pytest.approx(stats.truncnorm.median(20, 21), rel=1e-9)
