@@ -131,6 +131,8 @@ def _sum(terms: list[Factors], ring: PolyRing) -> Factors:
         if prod(comb(len(f) + k - 1, k) for f, k in left) > limits.EXPANDED_TERMS:
             raise _TooLargeError
         total += prod((f**k for f, k in left), start=ring(number))
+    if len(total) > 5 * LARGEST_TO_FACTOR:
+        raise _TooLargeError
     if not total:
         return QQ.zero, {}
     number, factors = _split(total, [f for f, k in common.items() if k < 0 and len(f) > 1])

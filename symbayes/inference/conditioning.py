@@ -46,7 +46,7 @@ class Knowledge:
         hidden = self.all_values.hidden
         items = (v.name for v in self.seen if v.part_of and not {v.name, v.part_of.name} & hidden)
         self.values = self.all_values.hiding(hidden | unseen).showing(items)
-        self._laws: dict[str, Law] = {}
+        self._laws: dict[Variable, Law] = {}
 
     def also_seeing(self, variables: Collection[Variable], bound: bool = False) -> "Knowledge":
         """The same with more variables seen: as symbols, or `bound` to their values."""
@@ -109,9 +109,9 @@ class Knowledge:
 
     def law(self, target: Variable) -> Law:
         """The law of a variable, which may be improper."""
-        if target.name not in self._laws:
-            self._laws[target.name] = self._law(target)
-        return self._laws[target.name]
+        if target not in self._laws:
+            self._laws[target] = self._law(target)
+        return self._laws[target]
 
     def proper_law(self, target: Variable) -> Law:
         law = self.law(target)
@@ -127,7 +127,7 @@ class Knowledge:
         raise ImproperError(message, target.place)
 
     def found_laws(self) -> list[Law]:
-        return list(self._laws.values())
+        return [law for variable, law in self._laws.items() if not variable.is_sample]
 
     def averaged_over(self, law: Law, variables: Sequence[Variable]) -> Law:
         """A law that is conditional on these variables, with each of them averaged out."""

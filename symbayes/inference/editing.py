@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from symbayes.errors import ModelError, Span, did_you_mean
 from symbayes.inference.network import Network
 from symbayes.inference.spellings import declares, names, respelled
-from symbayes.inference.statements import Statements, is_statistic
+from symbayes.inference.statements import Statements, brought_in, is_statistic
 from symbayes.laws.law import Law
 from symbayes.multivariate import IMPLIED_SIZES, has_vectors
 from symbayes.notation import tree as t
@@ -41,9 +41,7 @@ def known_name(key: str, statements: Sequence[t.Node], span: Span | None = None)
     declarations = Statements(statements).declarations
     sizes = (declaration.size for declaration in declarations.values() if declaration.size)
     known = names(*respelled(statements), *sizes) | declarations.keys()
-    laws = (d.right.name.lower() for d in declarations.values() if isinstance(d.right, t.Law))
-    if "conjugate" in laws:
-        known |= {"eta", "nu", "nu_1", "nu_2", "nu_3"}
+    known |= brought_in(declarations.values())
     if key in IMPLIED_SIZES and has_vectors(statements):
         return key
     for name in (key, key.removesuffix("_")):
@@ -68,6 +66,7 @@ def restarted(
 ) -> list[t.Node]:
     """The model with its posteriors as the priors, and with its data and their size unbound."""
     sizes = {symbol.name for size in network.sizes for symbol in size.free_symbols}
+    sizes -= {variable.name for variable in network.unknowns}
     data = {variable.name for variable in network.data} | network.scope.items.keys() | sizes
     products = (part.kernel.product() for law in posteriors for part in law.parts)
     if left := sorted(data & {symbol.name for p in products for symbol in p.free_symbols}):

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from symbayes.errors import ModelError, did_you_mean
 from symbayes.inference.declaring import Draft
+from symbayes.inference.statements import brought_in
 from symbayes.notation import tree as t
 
 if TYPE_CHECKING:
@@ -81,9 +82,10 @@ def _check_unused_values(network: "Network") -> None:
     """A value that nothing uses may be for a question, unless it nearly has a name in use."""
     scope = network.scope
     wanted = [*(name for name in scope.places if not network.values.has(name)), *network.drafts]
+    used = {*scope.places, *network.drafts, *brought_in(scope.declared.values())}
     for name, assignment in network.statements.assignments.items():
         stem = name.removesuffix("^2").removesuffix("_new")
-        if stem in scope.places or stem in network.drafts or name in scope.definitions:
+        if stem in used or name in scope.definitions:
             continue
         for meant in wanted:
             if meant != name and is_near(name, meant):

@@ -65,10 +65,7 @@ class Evaluator(Scope):
     def _answer(self, node: t.Node) -> Any:
         if is_event(node):
             raise ModelError(f"To ask for a probability, write P({as_typed(node)}).", node.span)
-        match node:
-            case t.Product((t.Name(a), t.Name(b))) if "*" not in as_typed(node):
-                if a in self.declared and b in self.declared:
-                    raise ModelError(f"Write {a} | {b} to condition, or {a}*{b} for the product.")
+        self._refuse_forgotten_bar(node)
         if isinstance(node, t.Given | t.Clauses) or self._is_random(node):
             asked = self.asked(node, t.clauses(node))
             return self.law(asked) if len(asked.targets) == 1 else self.joint(asked)
@@ -132,6 +129,8 @@ class Evaluator(Scope):
             raise ModelError(f"{node.name}() asks about nothing.", node.span)
         value = KINDS[node.name].answer(self, self.asked(node, node.arguments))
         value = value.expression() if isinstance(value, Guarded) else value
+        if isinstance(value, Expr) and value.has(S.ImaginaryUnit):
+            raise ModelError(f"{as_typed(node)} is not a real number.", node.span)
         if value is S.NaN:
             raise ImproperError(
                 f"{as_typed(node)} does not exist: its integral has no value.", node.span
@@ -155,9 +154,19 @@ class Evaluator(Scope):
             what = "one quantity" if count == 1 else "two quantities"
             message = f"{as_typed(node)} must be about {what}, with what is given after a bar."
             raise ModelError(message, node.span)
+        if not rest:
+            self._refuse_forgotten_bar(first)
         knowledge = self.knowledge(tuple(rest))
         self.given += [knowledge] * (not self.values.hidden)
         return Asked(node, targets, tuple(rest), keywords, knowledge)
+
+    def _refuse_forgotten_bar(self, node: t.Node) -> None:
+        """`theta y` may be a product, or a slip for `theta | y`."""
+        match node:
+            case t.Product((t.Name(a), t.Name(b))) if as_typed(node).split() == [a, b]:
+                is_data = any(variable.name == b for variable in self.network.data)
+                if is_data and (a in self.declared or a.removesuffix("_new") == b):
+                    raise ModelError(f"Write {a} | {b} to condition, or {a}*{b} for the product.")
 
     def _option(self, node: t.Node, options: tuple[str, ...]) -> tuple[str, t.Node] | None:
         match node:

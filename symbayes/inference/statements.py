@@ -1,6 +1,6 @@
 """Sorts a model's statements into declarations, values, statistics and bounds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from symbayes.errors import ModelError
@@ -146,6 +146,12 @@ def derived_prior(node: t.Node) -> str | None:
     """`jeffreys` or `conjugate`, if a law is one of those that the likelihood determines."""
     name = node.name.lower() if isinstance(node, t.Law) else None
     return name if name in ("jeffreys", "conjugate") else None
+
+
+def brought_in(declarations: Iterable[Declaration]) -> set[str]:
+    """The names that the parameters of a natural conjugate prior may get."""
+    has_one = any(derived_prior(declaration.right) == "conjugate" for declaration in declarations)
+    return {"eta", "nu", "nu_1", "nu_2", "nu_3"} if has_one else set()
 
 
 def is_statistic(node: t.Node) -> bool:

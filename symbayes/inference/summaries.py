@@ -1,6 +1,6 @@
 """Expectations and laws of any function of a model's variables."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import sympy
 from sympy import Add, Expr, Mul, S, Symbol
@@ -32,7 +32,9 @@ def expectation(function: Expr, knowledge: Knowledge) -> Guarded:
     if len(variables) > 1 and (chance := _by_difference(function, variables, knowledge)):
         return chance
     last, *earlier = _innermost_first(variables, knowledge)
-    if earlier and _leans_on_parents(last, earlier, knowledge):
+    if _hyperparameters([last], knowledge) or (
+        earlier and _leans_on_parents(last, earlier, knowledge)
+    ):
         parents = knowledge.network.parents_of(last)
         earlier += [v for v in parents if v not in (*earlier, *knowledge.seen) and not v.is_sample]
     if any(last.name in sample_names(statistic) for statistic in statistics_in(function)):
@@ -60,10 +62,22 @@ def _by_difference(event: Expr, variables: list[Variable], knowledge: Knowledge)
     if not (is_linear and all(v.is_location and v.law.only and not v.is_sample for v in variables)):
         return None
     try:
-        law = law_of(margin, z, knowledge)
+        law = law_of(margin, z, knowledge.also_seeing(_hyperparameters(variables, knowledge)))
     except UndecidedError:
         return None
-    return law.expect(Indicator(z > 0)) if law.is_member else None
+    return (
+        expectation(law.expect(Indicator(z > 0)).expression(), knowledge) if law.is_member else None
+    )
+
+
+def _hyperparameters(variables: Iterable[Variable], knowledge: Knowledge) -> list[Variable]:
+    """The unknowns given which items such as `theta[1]`, that data inform, have simple laws."""
+    network = knowledge.network
+    items = (v for v in variables if v.part_of in network.unknowns and knowledge.informs(v.part_of))
+    above = {parent for item in items for parent in network.parents_of(item)}
+    return [
+        v for v in network.unknowns if v in above and v not in knowledge.seen and not v.is_sample
+    ]
 
 
 def _leans_on_parents(last: Variable, others: list[Variable], knowledge: Knowledge) -> bool:
@@ -126,7 +140,8 @@ def _given_parents(function: Expr, sample: Variable, knowledge: Knowledge) -> Ex
 
 def covariance(first: Expr, second: Expr, knowledge: Knowledge) -> Guarded:
     variables = knowledge.variables_in(first)
-    if first == second and len(variables) == 1 and first == variables[0].symbol:
+    is_one = first == second and len(variables) == 1 and first == variables[0].symbol
+    if is_one and not _hyperparameters(variables, knowledge):
         return knowledge.proper_law(variables[0]).variance
     a = expectation(first, knowledge)
     b = a if first == second else expectation(second, knowledge)
@@ -168,8 +183,10 @@ def law_of(function: Expr, name: Symbol, knowledge: Knowledge) -> Law:
     if not variables:
         raise ModelError("This is not random, given what stands after the bar.")
     if len(variables) > 1 and all(variable.is_location for variable in variables):
-        variables += [v for v in knowledge.latent(variables) if not (v.is_location or v.is_sample)]
+        scales = [v for v in knowledge.latent(variables) if not (v.is_location or v.is_sample)]
+        variables += scales if len(scales) == 1 else []  # given it, they may be jointly Normal
     ordered = _innermost_first(variables, knowledge)
+    ordered += [v for v in _hyperparameters(variables, knowledge) if v not in ordered]
     lines = [v for v in ordered if v.is_location and _is_line(function, v.symbol)]
     last = lines[0] if lines and ordered[0].is_location else ordered[0]
     earlier = [variable for variable in ordered if variable is not last]

@@ -66,7 +66,8 @@ def _failure(condition: Condition, values: Values) -> Failure | None:
     items = {symbol for symbol in bound.free_symbols if split_item(symbol)[1]}
     table = values.table(items)
     if table is None or not table.length:
-        return Failure(values.visible_scalars()) if Facts().decide(bound) is False else None
+        fails = Facts().decide(bound) is False or bound.margin.has(S.ImaginaryUnit)
+        return Failure(values.visible_scalars()) if fails else None
     row = _failing_row(bound, table) if bound.free_symbols <= items else None
     return None if row is None else Failure(values.visible_scalars() | table.row(row), row)
 

@@ -166,16 +166,19 @@ class Values:
     def _assign(self, name: str, assignment: Assignment, meaning: Scope | None = None) -> None:
         node, meaning = assignment.right, meaning or self.scope
         self.places[name] = node
+        if any(index.name == name for index, _ in self.scope.items.values()):
+            message = f"{name} is an index, so it takes no value. Its range is {name} = 1..n."
+            raise ModelError(message, assignment.statement.span)
         if is_list(node) != (name in self.scope.items):
             raise ModelError(self._shape_problem(name, is_list(node)), assignment.statement.span)
+        written = () if isinstance(node, t.Value) else sorted(t.names_in(node))
+        if random := [other for other in written if other in self.scope.declared]:
+            message = f"The value of {name} cannot depend on {random[0]}, which is random."
+            raise ModelError(message, node.span)
         if is_list(node):
             self.lists[name] = read_list(node, meaning)
             return
         value = meaning(node)
-        if random := sorted(s.name for s in value.free_symbols if s.name in self.scope.declared):
-            raise ModelError(
-                f"The value of {name} cannot depend on {random[0]}, which is random.", node.span
-            )
         if value.is_infinite:
             raise ModelError(f"{name} must be finite.", node.span)
         if name.endswith("^2") and name not in self.scope.declared:

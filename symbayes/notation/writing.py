@@ -148,7 +148,8 @@ class Writer:
         if x.is_Number:
             return numeral(x, self.decimals, self.exact)
         if x.is_Mul or x.is_Pow or isinstance(x, sympy.exp | special.Power):
-            return self._product(Quotient(self._with_one_constant(x), self.shown))
+            x = self._with_one_constant(x)
+            return self._node(x) if x.is_Number else self._product(Quotient(x, self.shown))
         return self._function(x)
 
     def _is_long_number(self, x: Expr) -> bool:
@@ -255,8 +256,7 @@ class Writer:
     def _with_one_constant(self, x: Expr) -> Expr:
         """Where a coefficient must be rounded anyway, it takes in the other constant factors."""
         first, *rest = Mul.make_args(x)
-        is_long = first.is_Float or (first.is_Rational and max(first.p, first.q) > LARGEST_SIMPLE)
-        if self.exact or not is_long or x.is_number or not is_rounded(self._node(first)):
+        if self.exact or not first.is_Number or not is_rounded(self._node(first)):
             return x
         constants, others = sympy.sift(rest, lambda y: y.is_number and y not in self.shown, True)
         value = Mul(first, *constants).evalf(SHOWN_DIGITS + 9) if constants else first

@@ -132,6 +132,8 @@ def _quantile(model: RandomModel, given: str) -> Question:
             ("estimate(theta | {}, loss=abs(theta - d))", [0.5]),
         ]
     )
+    if "interval" in text and abs(model.posterior.high - model.posterior.low - 2 * np.pi) < 1e-9:
+        raise Unsure  # that of an angle is an arc about the peak
     ends = sorted({model.posterior.quantile(level) for level in levels})
     spread = model.posterior.quantile(0.7) - model.posterior.quantile(0.3)
     return _numbers(text.format(given), *ends, scale=spread / 100)
