@@ -21,7 +21,7 @@ from symbayes.checking.rules.derived import rule_on_derived_law
 from symbayes.checking.rules.joint import rule_on_joint_law
 from symbayes.checking.rules.naming import rule_on_chance, rule_on_name
 from symbayes.checking.rules.verifying import rule, rule_on_pair
-from symbayes.checking.shorthand import is_bayes_in_words
+from symbayes.checking.shorthand import for_all_items, is_bayes_in_words
 from symbayes.checking.subjects import subject_of
 from symbayes.checking.symbols import canonical
 from symbayes.checking.values.evaluation import Budget
@@ -149,6 +149,8 @@ class Judge:
             )
         if link.sign == "propto" and is_bayes_in_words(left, right):
             return Ruling("right", "It is Bayes' theorem in words.")
+        if chain.length == 0 and (whole := for_all_items(left, right)):
+            chain.head = chain.previous = chain.sound = Side.of(left := whole)
         knowledge = self.record.knowledge
         left, right = canonical(left, knowledge), canonical(right, knowledge)
         case = Case(chain, link, self.sentence, self.lines[self.at + 1], left, right)

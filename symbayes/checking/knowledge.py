@@ -181,12 +181,19 @@ class Knowledge:
         found, seen = list(formulas), set[str]()
         for formula in found:
             for node in parts(formula) if self.definitions else ():
-                if isinstance(node, t.Name | t.Call):
-                    name = node.name.rstrip("'") + "()" if isinstance(node, t.Call) else node.name
-                    if name in self.definitions and name not in seen:
-                        seen.add(name)
-                        found.append(self.definitions[name].formula)
+                if (name := _key_of(node)) in self.definitions and name not in seen:
+                    seen.add(name)
+                    found.append(self.definitions[name].formula)
         return found
+
+
+def _key_of(node: t.Node) -> str:
+    """The name under which its definition would be kept."""
+    if isinstance(node, t.Name):
+        return node.name
+    if isinstance(node, t.Index):
+        return f"{_key_of(node.base)}[i]"
+    return node.name.rstrip("'") + "()" if isinstance(node, t.Call) else ""
 
 
 MOST_NAMES, MOST_RESULTS = 200, 12

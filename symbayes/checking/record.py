@@ -85,7 +85,9 @@ class Record:
 
     def rests_on_the_past(self, trial: Trial) -> bool:
         """Does it use what an earlier exercise stated, or an earlier section not used for long?"""
-        return any(
+        retired = (x for x in self.knowledge.definitions.values() if x.is_old and not x.is_value)
+        used = self.knowledge.unfolded(trial[:2])[2:]
+        return any(x.formula in used for x in retired) or any(
             0 < getattr(x, "exercise", 0) < self.knowledge.exercise
             or (not x.is_recent and self.lines_read - self._last_use.get(name, 0) > MEMORY)
             for name, x in trial.resolver.sources().items()

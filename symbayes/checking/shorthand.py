@@ -21,6 +21,19 @@ def spelt_out(node: t.Node, knowledge: Knowledge) -> t.Node:
     return t.Call("p", (node,)) if isinstance(node, t.Given) else node
 
 
+def for_all_items(density: t.Node, product: t.Node) -> t.Node | None:
+    """In `p(y_i | θ) = Π_i ...` the left side is meant of the whole sample."""
+    indices = {x.variable for x in parts(product) if isinstance(x, t.Big) and x.operator == "prod"}
+    indices -= {*map(t.Name, f.free_names(product))}
+
+    def whole(node: t.Node) -> t.Node:
+        is_item = isinstance(node, t.Index) and node.indices[0] in indices
+        return node.children()[0] if is_item else node.map(whole)
+
+    found = whole(density) if indices and f.is_question(density) else density
+    return None if found == density else found
+
+
 def is_bayes_in_words(left: t.Node, right: t.Node) -> bool:
     factors = right.factors if isinstance(right, t.Product) else ()
     return _words(left) == "posterior" and sorted(map(_words, factors)) == ["likelihood", "prior"]

@@ -231,7 +231,7 @@ def find_slip(trial: Trial) -> Slip:
                 else site.node
             )
             return Slip(name, words.format(unicode(part)), correction)
-    if lacks_indicator and sides.right != t.ZERO and f.free_names(sides.left):
+    if lacks_indicator and f.free_names(sides.right) and f.free_names(sides.left):
         words = "An indicator is lost: the left side is 0 at points where the right side is not."
         return Slip("lost indicator", words)
     return Slip("", _difference(trial))

@@ -128,6 +128,9 @@ def _unstated_symbols(trial: Trial) -> str:
         return f"It may rest on a statement about {_listed(unused)} that I cannot use."
     if loose := (after - before) & trial.resolver.symbols.indices - trial.resolver.symbols.counts:
         return f"It leaves the index {_listed(loose)} open."
+    bound = {x.variable for x in parts(trial.right) if isinstance(x, t.Big)}
+    if f.asks(trial.left) and (loose := frozenset(x for x in before - after if t.Name(x) in bound)):
+        return f"It leaves the index {_listed(loose)} open on one side, and may mean all items."
     gained = after - before - {*stems.values()} - trial.resolver.symbols.counts
     if {"n", "N"} <= before | after | t.names_in(trial.right) and lost & {"n", "N"}:
         return "No formula links n to N."
@@ -159,7 +162,8 @@ def _unstated_values(claim: Claim, trial: Trial) -> str:
     has_numbers = bool(numerals - _numerals(trial.left, trial.sides.left))
     has_numbers |= bool(numerals - _numerals(trial.left) and lost & trial.resolver.symbols.counts)
     is_open = has_numbers or f.asks(trial.left) or not _is_whole_integral(trial.sides.left)
-    depends = varies(trial.comparison.left.log, trial.comparison.is_usable)
+    is_usable = trial.comparison.is_usable
+    depends = varies(trial.comparison.left.log, is_usable) or (is_constant and not is_usable.all())
     if lost and (has_numbers or is_constant) and depends and is_open:
         return f"No formula gives {_listed(lost)} a value."
     earlier = [x.formula for x in trial.resolver.used.values() if x.is_value and not x.is_recent]

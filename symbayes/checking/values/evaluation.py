@@ -274,7 +274,7 @@ class Evaluator:
         return Scaled(np.where(vanishes, 0.0, np.where(settles, last, np.nan)))
 
     def _counted(self, word: str, body: quadrature.Integrand, low: Array, high: Array) -> Scaled:
-        longest = np.nanmax(high - low + 1, initial=1)
+        longest = np.fmax.reduce(np.ravel(high - low + 1), initial=1)
         if not np.all(np.isfinite(low)) or MOST_TERMS < longest < np.inf:
             raise UndecidedError(f"I add up {MOST_TERMS:,} terms at most.")
         for count in (int(longest),) if np.isfinite(longest) else (150, 2000):

@@ -111,7 +111,11 @@ class Setting:
         """Give shapes to the names in an argument that has this shape."""
         match node:
             case t.Name(name) | t.Index(t.Name(name), (t.Range(),)):
-                if name != "I" and "'" not in name and (name != "n" or kind == "total"):
+                if (
+                    name not in ("I", "I_n")
+                    and "'" not in name
+                    and (name != "n" or kind == "total")
+                ):
                     self.kinds.setdefault(name, kind)
             case t.Group(_, items):
                 self.width = len(items)

@@ -174,7 +174,10 @@ class Atoms(Operators, ABC):
         is_below = cursor.accept("_")
         if cursor.text not in v.OPENERS:
             cursor.fail("An indicator needs a condition.")
+        is_set = cursor.peek() == "\\{"
         inside = self.bracketed()
+        if isinstance(inside, t.Group) and inside.brackets == "{}" and is_below and not is_set:
+            inside = t.Group("()" if len(inside.items) == 2 else "{}", inside.items)
         if isinstance(inside, t.Call) and inside.name == "I":
             return inside
         if isinstance(inside, t.Group) and isinstance(inside.items[-1], t.Relation):
