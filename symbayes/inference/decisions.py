@@ -86,7 +86,7 @@ def _stationary(law: Law, loss: Expr, d: Symbol) -> Decision | None:
     x = law.variable
     risk = law.expect(loss)
     if risk.value in (S.Infinity, S.NaN):
-        raise ImproperError("The expected loss is infinite, so no decision is the best.")
+        return Decision(_only_finite(law, loss, d), "numeric")
     if risk.value.has(Integral, Series, sympy.Piecewise) or any(
         d in c.free_symbols for c in risk.conditions
     ):
@@ -110,8 +110,25 @@ def _stationary(law: Law, loss: Expr, d: Symbol) -> Decision | None:
     root = simplified(roots[0], facts)
     turning = Mul(*(f for f in Mul.make_args(in_factors(slope, facts)) if not facts.is_positive(f)))
     curves_up = slope_sign(derivative(loss, d), d, facts) > 0 or slope_sign(turning, d, facts) > 0
-    value = Guarded(root, risk.conditions, S.NaN).expression()
+    gaps = [f for end in _finite_ends(law) for f in Mul.make_args(in_factors(root - end, facts))]
+    # Where a condition only just fails, the root is an end, at which alone the loss stays finite.
+    conditions = (c._replace(sign="<=") if c.margin in gaps else c for c in risk.conditions)
+    value = Guarded(root, law.facts.undecided(conditions) or (), S.NaN).expression()
     return Decision(value, "stationary", risk=risk.value) if curves_up else None
+
+
+def _finite_ends(law: Law) -> list[Expr]:
+    return [end for end in law.hull.ends if not end.is_infinite]
+
+
+def _only_finite(law: Law, loss: Expr, d: Symbol) -> Expr:
+    """A weight such as `1/theta` may leave the expected loss finite at one end of the range."""
+    losses = {end: in_factors(substitute(loss, {d: end}), law.facts) for end in _finite_ends(law)}
+    risks = {end: law.expect(x) for end, x in losses.items() if not x.has(S.ComplexInfinity, S.NaN)}
+    match [end for end, risk in risks.items() if not (risk.is_unbounded or risk.conditions)]:
+        case [end]:
+            return end
+    raise ImproperError("The expected loss is infinite, so no decision is the best.")
 
 
 def _numeric(law: Law, loss: Expr, d: Symbol) -> Expr:

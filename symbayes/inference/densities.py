@@ -82,9 +82,9 @@ def density_at(law: Law, knowledge: Knowledge, value: Expr | None = None) -> Exp
     value = knowledge.values.bind(x) if value is None else value
     if value == x or not (law.only and law.is_proper) or depends(value, (x,)):
         return substitute(law.density(), {x: value})
-    return closed_form(
-        reduced(law.only.normal.product().substitute({x: value}, law.facts), law.facts), law.facts
-    )
+    there = reduced(law.only.normal.product().substitute({x: value}, law.facts), law.facts)
+    density = closed_form(there, law.facts)
+    return S.Infinity if density is S.ComplexInfinity else density
 
 
 def _refuse_improper(targets: Sequence[Variable], knowledge: Knowledge) -> None:

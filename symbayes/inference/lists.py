@@ -3,6 +3,8 @@
 from fractions import Fraction
 from typing import Any
 
+from sympy import MatrixBase
+
 from symbayes.algebra.data import Entries
 from symbayes.errors import ModelError, Span
 from symbayes.notation import tree as t
@@ -16,8 +18,7 @@ _EXACT_IN_A_FLOAT = 2**53
 
 def read_list(node: t.Node, meaning: Meaning) -> Entries:
     if isinstance(node, t.Value):
-        entries: Entries = node.value
-        return entries
+        return node.value if isinstance(node.value, Entries) else _column(node.value)
     if isinstance(node, t.Group):
         for at, item in enumerate(node.items, start=1):
             if isinstance(item, t.Name) and item.name.lower() in _MISSING:
@@ -41,6 +42,17 @@ def read_list(node: t.Node, meaning: Meaning) -> Entries:
             except ModelError as error:
                 raise ModelError(error.message, entry_span(node, at)) from None
     return Entries.of([known[text] for text in texts])
+
+
+def _column(matrix: Any) -> Entries:
+    """A table of one column, such as a DataFrame, as the list that it holds."""
+    if matrix.cols != 1:
+        raise ModelError(f"A sample is one column of numbers, and this has {matrix.cols}.")
+    return (
+        Entries.of(list(matrix))
+        if isinstance(matrix, MatrixBase)
+        else from_floats(matrix.array[:, 0])
+    )
 
 
 def entry_span(node: t.Node, at: int | None) -> Span | None:

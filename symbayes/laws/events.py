@@ -122,7 +122,7 @@ def with_indicators(expression: Expr, x: Symbol) -> Expr:
     """The expression with its cases in x, such as `abs` and `max`, written with indicators."""
     if not expression.args or isinstance(expression, Indicator) or not depends(expression, (x,)):
         return expression
-    if isinstance(expression, sympy.Piecewise):
+    if isinstance(expression, sympy.Piecewise) and not expression.has(S.NaN):  # nan * 0 is nan
         terms, before = [], S.false
         for value, condition in expression.args:
             taken = Indicator(sympy.And(condition, sympy.Not(before)))

@@ -109,3 +109,11 @@ def test_a_long_chain_of_definitions_is_refused():
     chain = "; ".join(f"a{k} = 1/(1 + a{k + 1})" for k in range(600))
     with pytest.raises(sb.ModelError):
         print(sb.model(f"x ~ N(a0, 1); {chain}").prior)
+
+
+@pytest.mark.parametrize("rows", [4, 4000])
+def test_a_table_of_one_column_is_a_sample(rows):
+    model = sb.model("theta ~ Gamma(1, 1); y[i] ~ Poisson(theta)")
+    assert model.given(y=np.full((rows, 1), 2)).posterior.params == (1 + 2 * rows, 1 + rows)
+    with pytest.raises(sb.ModelError, match="one column"):
+        model.given(y=np.ones((rows, 2)))
