@@ -1,5 +1,7 @@
 """Rewrites differences of probabilities, so that nothing cancels where those near 1."""
 
+from collections.abc import Callable
+
 import sympy
 from sympy import Add, Basic, Expr, Lt, Mul, Piecewise, S
 
@@ -8,7 +10,7 @@ from symbayes.special import StudentCdf, substitute
 from symbayes.special.tails import OPPOSITES, Tail
 
 _OPPOSITES = OPPOSITES | {sympy.erf: sympy.erfc}
-_FROM_ABOVE = {
+_FROM_ABOVE: dict[type, Callable[..., Expr]] = {
     special.NormalQuantile: lambda t: -special.NormalQuantile(t),
     special.StudentQuantile: lambda t, df: -special.StudentQuantile(t, df),
     special.GammaQuantile: special.GammaUpperQuantile,

@@ -13,6 +13,7 @@ from symbayes.numeric import effort
 from symbayes.numeric.compiler import has_offset
 from symbayes.numeric.functions import REWRITTEN, as_relations
 from symbayes.numeric.nested import nested
+from symbayes.numeric.rows import rows_of
 from symbayes.special import precise
 from symbayes.special.base import Special, to_sympy
 from symbayes.special.integrals import Accumulation
@@ -23,6 +24,8 @@ Real = precise.Real
 FIRST_PRECISION = 160
 LAST_PRECISION = 2560
 KEPT_BITS = 64
+# If more than these cancel from a value of a quicker tier, the next pass does without that.
+SPARE_BITS = 4
 _RELATIONS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "==": "eq", "!=": "ne"}
 _ELEMENTARY = ["sin", "cos", "tan", "cot", "asin", "acos", "atan", "tanh", "floor", "sign", "erf"]
 _OURS = {
@@ -90,6 +93,9 @@ class Pass:
             return self.value(next(taken, S.NaN))
         if isinstance(e, special.Indicator):
             return mp.mpf(self._holds(e.args[0])), 0
+        is_first = isinstance(e, special.Statistic) and mp.prec == FIRST_PRECISION
+        if is_first and (near := rows_of(e).nearly(self)) is not None:
+            return near, FIRST_PRECISION - KEPT_BITS - SPARE_BITS
         if isinstance(e, special.Statistic | Accumulation):
             return nested(e).precisely(self), 0
         if isinstance(e, sympy.log):

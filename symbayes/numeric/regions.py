@@ -126,7 +126,15 @@ class _Shape:
     def _edge(self, inside: float, outside: float, threshold: float) -> float:
         if (self.height(inside) - threshold) * (self.height(outside) - threshold) >= 0:
             return inside
-        return crossing(lambda x: self.height(x) - threshold, inside, outside)
+        finest = 1e-16 * abs(inside - outside)
+        edge = crossing(
+            lambda x: self.height(x) - threshold, inside, outside, absolute=finest + 1e-300
+        )
+        return (
+            outside
+            if outside in (self.low, self.high) and abs(edge - outside) <= 2 * finest
+            else edge
+        )
 
     def mass(self, pieces: list[Piece]) -> float:
         ends = np.reshape(pieces, (-1, 2)) - [self.discrete, 0]
@@ -145,7 +153,10 @@ def highest_density(law: General, level: float) -> list[Piece]:
     rest = level - np.exp(logs).sum()
     if rest <= STEP_TOLERANCE and len(points):
         return _runs(_likeliest(points, logs, level), False)
-    pieces = _level_set(_Shape(law, law.bulk(level)), rest)
+    shape = _Shape(law, law.bulk(level))
+    pieces = _level_set(shape, rest)
+    if len(pieces) > 1:  # a pole that holds less than the error of the mass makes no piece
+        pieces = [piece for piece in pieces if shape.mass([piece]) > STEP_TOLERANCE * rest]
     alone = [x for x in points.tolist() if not any(a <= x <= b for a, b in pieces)]
     return sorted(pieces + [(x, x) for x in alone])
 

@@ -27,7 +27,7 @@ from symbayes.special import (
 
 BLOCK = 2**15
 MANY_ROWS = 100
-LARGEST_PRECISE_SAMPLE = 1000
+FEW_PRECISE_ROWS, LARGEST_PRECISE_SAMPLE = 20, 1000
 LARGEST_LOGARITHM = 600
 LARGEST_SAMPLE = 10**7
 
@@ -161,11 +161,25 @@ class Rows:
         value = values.max(-1, initial=-np.inf) if is_max else values.min(-1, initial=np.inf)
         return np.array([value, 30 * errors.max(-1, initial=0), sign])
 
-    def precisely(self, evaluation: Any) -> precise.Real:
-        mp, first = evaluation.mp, 1 + len(self.items)
+    def nearly(self, evaluation: Any) -> precise.Real | None:
+        """A long product to 13 digits from extended precision, if its rounded arguments allow."""
+        size, samples, others = self._inputs(evaluation)
+        if not (self.is_logged and size > FEW_PRECISE_ROWS and others):
+            return None
+        points = [np.array([x, np.nextafter(x, np.inf)]) for x in map(float, others)]
+        values, errors, signs = self(LONG, size, *samples, *points)
+        if not abs(values[1] - values[0]) + errors[0] * LONG.names["EPS"] < 1e-13:
+            return None
+        return float(signs[0]) * precise.exp(evaluation.mp, evaluation.mp.mpf(str(values[0])))
+
+    def _inputs(self, evaluation: Any) -> tuple[float, list[Array], list[precise.Real]]:
+        first = 1 + len(self.items)
         size = float(evaluation.value(self.arguments[0])[0])
         samples = [evaluation.interpreter.parameters[name] for name in self.arguments[1:first]]
-        others = [evaluation.value(argument)[0] for argument in self.arguments[first:]]
+        return size, samples, [evaluation.value(argument)[0] for argument in self.arguments[first:]]
+
+    def precisely(self, evaluation: Any) -> precise.Real:
+        mp, (size, samples, others) = evaluation.mp, self._inputs(evaluation)
         if self._is_exponential:  # a sum that is here for its size alone needs no more digits
             value = float(self(DOUBLE, size, *samples, *map(float, others))[0])
             if LARGEST_LOGARITHM < abs(value) < math.inf:

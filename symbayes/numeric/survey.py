@@ -148,6 +148,7 @@ class Survey:
         elif self._is_thorough and (gaps := np.isnan(self._logs)).any():
             places = np.broadcast_to(anchors, gaps.shape)[gaps], self._offsets[gaps]
             self._logs[gaps], self._signs[gaps] = self._values(*places)
+            self._skip_valleys()
 
     def _fill_arms(self) -> None:
         is_kept, shortened = np.zeros(len(self._offsets), dtype=bool), []

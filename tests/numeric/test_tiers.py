@@ -79,3 +79,17 @@ def test_quantiles_of_a_law_that_is_cut_far_out(start):
 def test_a_level_that_rounds_to_one_is_computed_again():
     median = sb.lambdify(sb.model("x ~ N(0, 1), c < x < c + 1").ask("median(x)"))
     assert median(c=20) == pytest.approx(stats.truncnorm.median(20, 21), rel=1e-9)
+
+
+def test_a_factor_that_cancels_beside_a_long_product():
+    y = (np.random.default_rng(0).standard_t(4, 1000) + 1.5).round(2)
+    model = sb.model("theta ~ N(0, 25); y[i] ~ StudentT(4, theta, 1)", y=y)
+    variance = float(model.ask("Var(theta | y)"))
+    assert float(model.ask("Cov(theta, y_new | y)")) == pytest.approx(variance, rel=1e-9)
+
+
+def test_a_pole_that_holds_no_mass_makes_no_piece():
+    y = np.random.default_rng(0).gamma(3, 1, 30).round(2)
+    law = sb.model("a ~ Gamma(2, 1); b ~ Gamma(2, 1); y[i] ~ Gamma(a, b)", y=y).predictive.numeric()
+    ((low, high),) = law.hpd(0.95)
+    assert law.cdf(high) - law.cdf(low) == pytest.approx(0.95, rel=1e-9)
