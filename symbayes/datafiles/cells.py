@@ -7,11 +7,15 @@ from typing import Any
 import numpy as np
 
 from symbayes.datafiles.columns import Column
-from symbayes.datafiles.sheets import shown
+from symbayes.datafiles.sheets import Table, shown
 
 _TRUTHS = {"true": 1.0, "false": 0.0, "t": 1.0, "f": 0.0, "yes": 1.0, "no": 0.0}
 _MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", ".", "-")
 _GROUPING = re.compile(r"(?<=\d)[ \u00a0\u202f\u2009'’](?=\d{3}(?!\d))")
+_LOOKED_AT = 10_000
+_SPACED = re.compile(r"\d +[-+]?\d")
+_WHOLE = re.compile(r"[-+]?[1-9]\d*")
+_WITH_DECIMAL_COMMA = re.compile(r"[-+]?(0,\d+|\d+,(\d\d?|\d{4,}))")
 _IN_THOUSANDS = {
     mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+(\{other}\d*)?")
     for mark, other in (",.", ".,")
@@ -28,6 +32,12 @@ def as_numbers(column: Column) -> np.ndarray:
     except (TypeError, ValueError):
         pass
     texts = {cell: _plain(cell) for cell in dict.fromkeys(column.cells)}
+    for cell in texts if column.table.width == 1 and column.table.sheet.separator else ():
+        if _SPACED.search(cell):
+            problem = (
+                f"{shown(cell)} could be several numbers. Put one in each row, with no spaces."
+            )
+            raise column.error(column.cells.index(cell), problem)
     mark = _decimal_mark(column, texts)
     values = {cell: _number(text, mark) for cell, text in texts.items()}
     for cell, value in values.items():
@@ -50,13 +60,28 @@ def _plain(cell: Any) -> Any:
 
 def _may_be_thousands(column: Column, mark: str) -> bool:
     """Whether the mark stands in the column only as it would between thousands."""
-    separator = column.table.sheet.separator
-    usual = "," if separator == ";" and column.table.width > 1 else "."
-    if separator and mark == usual:  # a workbook's text has no usual decimal mark
+    if mark == _usual_mark(column.table) and not _is_oddly_padded(column, mark):
         return False
     marked = (cell.strip() for cell in column.cells if isinstance(cell, str) and mark in cell)
     fits = map(_IN_THOUSANDS[mark].fullmatch, marked)
     return bool(next(fits, None)) and all(fits)
+
+
+def _is_oddly_padded(column: Column, mark: str) -> bool:
+    """Decimals are saved as 1.200 beside 950.000 or as 1.2 beside 950, but not as 1.200 and 950."""
+    cells = [cell.strip() for cell in column.cells[:_LOOKED_AT]]
+    is_padded = any(mark in cell and cell.endswith("0") for cell in cells)
+    return is_padded and column.table.sheet.separator != "," and any(map(_WHOLE.fullmatch, cells))
+
+
+def _usual_mark(table: Table) -> str | None:
+    """The decimal mark that the rest of the file suggests. A workbook's text has none."""
+    sheet = table.sheet
+    if sheet.separator is None:
+        return None
+    cells = (cell for row in sheet.top[table.header_row :] for cell in row)
+    has_commas = any(map(_WITH_DECIMAL_COMMA.fullmatch, cells))
+    return "," if has_commas or (sheet.separator == ";" and table.width > 1) else "."
 
 
 def _decimal_mark(column: Column, texts: dict[Any, Any]) -> str:

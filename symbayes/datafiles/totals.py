@@ -2,7 +2,9 @@
 
 import math
 import re
-from collections.abc import Collection, Sequence
+from collections import Counter, deque
+from collections.abc import Callable, Collection, Sequence
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -10,13 +12,27 @@ import numpy as np
 from symbayes.datafiles.sheets import Row, Table, is_empty, shown
 from symbayes.errors import ModelError
 
-_WORDS = "(grand |sub)?total[se]?|totaal|sum(ma|me|a)?|somm[ae]|gesamt|mean|average|合[计計]"
+_WORDS = (
+    "(grand |sub)?total[se]?|totaal|sum(ma|me|a)?|somm[ae]|gesamt|overall|mean|average|合[计計]"
+)
 _IS_SUMMARY = re.compile(rf"\W*({_WORDS})\W*")
-_HINTS_AT_SUMMARY = re.compile(rf"\b({_WORDS}|all|overall)\b")
+_HINTS_AT_SUMMARY = re.compile(rf"\b({_WORDS}|all)\b")
+_STATISTICS: dict[str, Callable[[np.ndarray], Sequence[Any]]] = {
+    r"all|avg|.*(mean|average).*": lambda x: [x.mean()],
+    r"s\.?d|st(an)?d.*dev.*|st\W*dev.*|std": lambda x: [x.std(), x.std(ddof=1)],
+    r"s\.?e\.?m?|st(an)?d.*err.*": lambda x: [x.std(ddof=1) / len(x) ** 0.5],
+    r"var(iance)?": lambda x: [x.var(), x.var(ddof=1)],
+    r"median": lambda x: [np.median(x)],
+    r"min(imum)?": lambda x: [x.min()],
+    r"max(imum)?": lambda x: [x.max()],
+    r"n|count": lambda x: [len(x)],
+}
+_FOOTER, _REMEMBERED = 10, 500
+"""Rows at the end that may hold statistics, and those in which a category would recur."""
 
 
 class Totals:
-    """A label such as `Total` settles it. One such as `North Total` leaves it to the numbers."""
+    """A label such as `Total` settles it. `North Total` or `SD` leaves it to the numbers."""
 
     def __init__(self, table: Table, data: Collection[int]) -> None:
         named = (at for at, name in enumerate(table.header) if name and at not in data)
@@ -25,6 +41,7 @@ class Totals:
         self._suspects: dict[int, int] = {}  # from a place among the data to its row in the file
         self._count, self._last_row = 0, 0
         self._last_columns: Sequence[Row] = ()
+        self._last_labels = deque[tuple[int, Any]](maxlen=_REMEMBERED)
 
     def note(self, rows: Sequence[int], columns: Sequence[Row]) -> None:
         """Look at the labels of the next rows."""
@@ -36,6 +53,7 @@ class Totals:
                 label = label or next((x for x in texts if not is_empty(x)), "")
                 if not (self._follows_data and str(label).lower() == "average"):  # it is a grade
                     self._note(label, self._count + at, rows[at])
+        self._last_labels.extend(zip(rows, labels, strict=False))
         self._count, self._last_row, self._last_columns = self._count + len(rows), rows[-1], columns
 
     def note_last_row(self) -> None:
@@ -47,6 +65,11 @@ class Totals:
                     self._suspects[self._count - 1] = self._last_row
 
     def check(self, numbers: np.ndarray) -> None:
+        with np.errstate(over="ignore", invalid="ignore"):
+            self._check_sums(numbers)
+            self._check_footer(numbers)
+
+    def _check_sums(self, numbers: np.ndarray) -> None:
         """A suspect must not be the sum of the rows since the one before, or of all other rows."""
         start, total, terms = 0, 0.0, 0
         for at, row in self._suspects.items():
@@ -58,6 +81,17 @@ class Totals:
             if any(n > 1 and math.isclose(x, numbers[at]) for x, n in (part, (total, terms))):
                 raise self._refusal(row, f"{numbers[at]:g} is the sum of the rows above it")
 
+    def _check_footer(self, numbers: np.ndarray) -> None:
+        """`SD` may be a state and `Max` a student, unless the number is that statistic."""
+        uses = Counter(label for _, label in self._last_labels)
+        footer = list(self._last_labels)[-_FOOTER:]
+        for at, (row, label) in enumerate(footer, self._count - len(footer)):
+            for names, statistics in _STATISTICS.items() if 1 < at < len(numbers) else ():
+                is_named = uses[label] == 1 and re.fullmatch(names, str(label).lower().strip(" .:"))
+                if is_named and any(_rounds_to(x, numbers[at]) for x in statistics(numbers[:at])):
+                    sign = f"{numbers[at]:g} is the {shown(label)} of the rows above it"
+                    raise self._refusal(row, sign)
+
     def _note(self, label: Any, at: int, row: int) -> None:
         if isinstance(label, str) and _HINTS_AT_SUMMARY.search(label.lower()):
             if _IS_SUMMARY.fullmatch(label.lower()):
@@ -67,3 +101,8 @@ class Totals:
     def _refusal(self, row: int, sign: str) -> ModelError:
         advice = "Delete that row or, if it is an observation, give it another label."
         return self._table.error(row, f"{sign}. {advice}")
+
+
+def _rounds_to(exact: float, cell: float) -> bool:
+    last_place = min(0, int(Decimal(f"{cell:.12g}").as_tuple().exponent))
+    return bool(abs(exact - cell) <= 0.501 * 10.0**last_place)

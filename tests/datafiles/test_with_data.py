@@ -55,6 +55,8 @@ def workbook(path, **sheets):
         'note,y,x,more\n"two\nlines, quoted",3,1250.5\n5" nail,0,0.25,y\n,7,2,x\n',
         '"y" "x"\n3 1250.5\n0 0.25\n7 2\n',
         "  y       x \n  3  1250.5 \n\n  0    0.25\n  7       2\n",
+        "state,y,x\nND,3,1250.5\nMN,0,0.25\nSD,7,2\n",
+        "y\tx\n3\t1250.500\n0\t0.250\n7\t2\n",
         "kind,y,x\nTotal hip,3,1250.5\nKnee,0,0.25\nAll else,7,2\n",
         "y,x,grade\n3,1250.5,Average\n0,0.25,Average\n7,2,Good\n",
         "id,y,x,grade\n1,3,1250.5,Average\n2,0,0.25,Good\n3,7,2,Average\n",
@@ -89,6 +91,11 @@ def test_a_file_as_people_save_it(read, content):
         ("y,x,ward\n3,1,A\n3,1,Mean\n4,1,B\n", "row 3: 'Mean' marks a summary"),
         ("id y x\na 3 1\n4 2 \n", "row 3: it has 2 cells, but the header has 3"),
         ("y,x\n3,2024_01\n", "row 2, column x: '2024_01' is not a number"),
+        ("y\tx\tz\n3\t1.250\t1,5\n4\t2.375\t2\n", "row 2, column x: '1.250' could be"),
+        ("y\tx\n3\t1.200\n4\t950\n", "row 2, column x: '1.200' could be"),
+        ("id,y,x\nA,3,1\nB,4,2\nC,9,4\nSD,3.21,1.53\n", "row 5: 3.21 is the 'SD' of the rows"),
+        ("id,y,x\nA,3,1\nB,4,2\nC,9,4\nn,3,3\nMax,9,4\n", "row 5: 3 is the 'n' of the rows"),
+        ("id,y,x\nA,3,1\nB,4,2\nOverall,4,2\n", "row 4: 'Overall' marks a summary"),
         ('y,x,note\n3,1,ok\n4,1,"open\n5,1,\n', "row 3: a quotation mark"),
         ("y,x,y\n1,2,3\n", "'y' and 'y' could both be y"),
         ("y,dose\n1,2\n", "no column x. Its columns are 'y', 'dose'"),
@@ -136,6 +143,9 @@ def test_one_column(read):
         read("y\n1\n\n2\n", COUNTS)
     with pytest.raises(sb.ModelError, match="could be"):
         read("y\n1,500\n", NORMAL)
+    with pytest.raises(sb.ModelError, match=r"row 2, column y: .* could be several numbers"):
+        read("y\n120 150 180\n220 240 290\n", NORMAL)
+    assert read("y\n1.125\n2.875\n5\n", NORMAL).posterior.mean == 3
 
 
 def test_settings_choose_columns_and_outrank_them(read):
