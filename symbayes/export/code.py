@@ -15,6 +15,7 @@ from symbayes.algebra.conditions import Condition
 from symbayes.algebra.facts import Facts
 from symbayes.api.model import Model
 from symbayes.errors import ModelError, UndecidedError
+from symbayes.export.centring import centred
 from symbayes.export.languages import PYTHON, Language, R
 from symbayes.export.logspace import LogSpace
 from symbayes.export.results import Result, claim, comment, exported
@@ -128,6 +129,8 @@ class Function(StrPrinter):
         ]
         self.names: dict[Any, str] = {}
         self.index: Statistic | None = None
+        self.fixed: set[Symbol] = set()
+        """The means that are one number, whichever arguments are vectors."""
 
     def _whole(self, symbol: Symbol) -> Symbol:
         name, at = split_item(symbol)
@@ -147,14 +150,20 @@ class Function(StrPrinter):
 
     def source(self, name: str, about: str, is_logarithm: bool) -> str:
         language, assign, space = self.language, self.language.assignment.format, LogSpace()
-        if isinstance(self.answer, sympy.Interval):
-            ends = (space.value(end, self.facts) for end in self.answer.args[:2])
-            value = sympy.Function("pair")(*ends)
-        else:
-            scaled = space.scaled(with_small_tails(self.answer), self.facts)
-            value = scaled.log() if is_logarithm else scaled.value()
-        facts = self.file.model.network.facts
-        tests = [space.value(c.isolated().boolean(), facts) for c in self.domain]
+        answer, facts = self.answer, self.file.model.network.facts
+        if isinstance(answer, sympy.Interval):
+            answer = sympy.Function("pair")(*answer.args[:2])
+        whole = sympy.Tuple(
+            with_small_tails(answer), *(c.isolated().boolean() for c in self.domain)
+        )
+        (answer, *conditions), means = centred(whole)
+        for formula, mean in means.items():
+            space.steps[space.value(formula, facts)] = mean
+            if formula.free_symbols <= {*self.samples, *self.sizes, *self.fixed}:
+                self.fixed.add(mean)
+        scaled = space.scaled(answer, self.facts)
+        value = scaled.log() if is_logarithm else scaled.value()
+        tests = [space.value(condition, facts) for condition in conditions]
         steps = [assign(x, language.conversion.format(x)) for x in map(self.name, self.arguments)]
         checks = []
         for sample, size in self.samples.items():
@@ -245,9 +254,8 @@ class Function(StrPrinter):
             raise UndecidedError("I cannot write a sum within a sum over the sample as code.")
         self.index = x
         text, self.index = self.call(type(x).__name__, [self._print(x.body)]), None
-        others = sorted(
-            self.name(s) for s in x.body.free_symbols - {x.index} if not split_item(s)[1]
-        )
+        held = x.body.free_symbols - {x.index} - self.fixed
+        others = sorted(self.name(s) for s in held if not split_item(s)[1])
         if self.language is PYTHON or not others:
             return text
         return f"mapply(function({', '.join(others)}) {text}, {', '.join(others)})"

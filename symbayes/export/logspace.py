@@ -105,7 +105,7 @@ class LogSpace:
         if k.is_Integer and not facts.is_nonnegative(base):
             sign = sympy.sign(inner.plain, evaluate=False) if k.is_odd else S.One
             return Scaled(sign, raised + k * log(sympy.Abs(inner.plain, evaluate=False)))
-        is_never_zero = k.is_number or inner.plain.is_number
+        is_never_zero = k.is_number or (inner.plain.is_number and inner.plain != 0)
         return Scaled(
             S.One, raised + (k * log(inner.plain) if is_never_zero else xlogy(k, inner.plain))
         )

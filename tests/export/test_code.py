@@ -14,6 +14,10 @@ POISSON = "lambda ~ Gamma(a, b); y[i] ~ Poisson(x[i]*lambda)"
 MIXTURE = "theta ~ 0.5*N(-3, 1) + 0.5*N(3, 1); y ~ N(theta, 1)"
 GRID, BIG = [-0.1, 0.0, 0.3, 0.49, 1.0], {"a": 1, "b": 1, "n": 493472, "y": 241945}
 COUNTS = {"a": 2, "b": 1, "x": [1, 2, 0.5], "y": [3, 0, 2]}
+REFERENCE = "p(mu, sigma^2) propto 1/sigma^2; y[i] ~ N(mu, sigma^2)"
+LINE = "p(a, b, sigma^2) propto 1/sigma^2; y[i] ~ N(a + b*x[i], sigma^2)"
+OFFSET, NEAR, X = 299792458, [0.125, -1.75, 1.5, -0.25, 2.25, 1.0], [1, 2, 3, 5, 6, 7]
+FAR, FIT = [OFFSET + y for y in NEAR], stats.linregress(X, NEAR)
 
 
 def cauchy(theta, y=(-2, 0, 3)):
@@ -105,6 +109,60 @@ CASES = [
         "log_f",
         {"theta": 0.1, "k": 5000},
         stats.vonmises.logpdf(0.1, 5000),
+    ),
+    (BINOMIAL, "p(theta = 0 | y)", "f", {"a": [1, 2], "b": 1, "n": 5, "y": 0}, [6, 0]),
+    (BINOMIAL, "p(theta = 1 | y)", "f", {"a": 1, "b": [0.5, 1], "n": 5, "y": 5}, [math.inf, 6]),
+    (REFERENCE, "E(sigma^2 | y)", "f", {"y": FAR}, np.var(NEAR) * 6 / 3),
+    (
+        REFERENCE.replace("N(", "LogNormal("),
+        "E(sigma^2 | y)",
+        "f",
+        {"y": [1e6 + y for y in NEAR]},
+        np.var(np.log1p(np.array(NEAR) / 1e6)) * 6 / 3,
+    ),
+    (
+        "sigma^2 ~ InverseGamma(2, 3); mu ~ N(m, sigma^2/4); y[i] ~ N(mu, sigma^2)",
+        "p(y)",
+        "f",
+        {"y": FAR, "m": OFFSET + 1},
+        stats.multivariate_t.pdf(NEAR, np.ones(6), 1.5 * (np.eye(6) + 1 / 4), df=4),
+    ),
+    (
+        f"mu ~ N({OFFSET}, 4); y[i] ~ N(mu, v[i])",
+        "p(y)",
+        "f",
+        {"y": FAR, "v": X},
+        stats.multivariate_normal.pdf(NEAR, cov=np.diag(X) + 4),
+    ),
+    (
+        "a ~ N(m, 9); b ~ N(1, 4); y[i] ~ N(a + b*x[i], 2)",
+        "p(y)",
+        "f",
+        {"y": FAR, "x": X, "m": OFFSET},
+        stats.multivariate_normal.pdf(NEAR, X, 2 * np.eye(6) + 9 + 4 * np.outer(X, X)),
+    ),
+    (
+        "a ~ N(0, 9); b ~ N(0, 4); y[i] ~ N(a + b*x[i], 2)",
+        "p(y)",
+        "f",
+        {"y": [1, 1], "x": [0, 0]},
+        stats.multivariate_normal.pdf([1, 1], cov=2 * np.eye(2) + 9),
+    ),
+    (LINE, "E(b | y)", "f", {"y": FAR, "x": [OFFSET + x for x in X]}, FIT.slope),
+    (LINE, "sd(b | y)", "f", {"y": FAR, "x": [x - 4 for x in X]}, FIT.stderr * math.sqrt(2)),
+    (
+        LINE,
+        "sd(b | y)",
+        "f",
+        {"y": [y + 1e7 * x for x, y in zip(X, NEAR, strict=True)], "x": X},
+        FIT.stderr * math.sqrt(2),
+    ),
+    (
+        LINE,
+        "y_new | y",
+        "f",
+        {"y": FAR, "x": X, "x_new": 4, "y_new": OFFSET},
+        stats.t.pdf(0, 4, np.mean(NEAR), FIT.stderr * math.sqrt(7 * np.var(X))),
     ),
     ("theta ~ N(m, 1)", "E(theta)^7", "f", {"m": [-2, 3]}, [-128, 2187]),
 ]
