@@ -16,6 +16,7 @@ from symbayes.laws.part import Part
 from symbayes.notation import tree as t
 from symbayes.notation.composing import factors_of, product, summed
 from symbayes.notation.meaning import Meaning
+from symbayes.notation.numerals import is_rounded
 from symbayes.notation.substitution import substituted
 from symbayes.notation.writing import Writer
 from symbayes.special import Choose, Factorial, Gamma, substitute
@@ -85,16 +86,26 @@ def mixture_density(law: Law, write: Writer) -> t.Node:
     return summed(product([write(w), part_density(p, write)], dotted=True) for w, p in weighted)
 
 
+def for_parameters(parameters: tuple[Expr, ...], write: Writer) -> Writer:
+    """A density with whole parameters has no decimals, whatever the rest of the model has."""
+    is_whole = write.decimals and all(x.is_Integer for x in parameters)
+    return write.but(decimals=False) if is_whole else write
+
+
 def family_density(family: Family, x: Expr, parameters: tuple[Expr, ...], write: Writer) -> t.Node:
     """A family's density in the shape that its file gives it, with these parameters."""
-    write = write.but(focus=x, tinted=False)
+    write = for_parameters(parameters, write).but(focus=x, tinted=False)
     nodes = dict(zip((*family.parameters, "x"), map(write, (*parameters, x)), strict=True))
     values = family.values(parameters, x)
 
     def filled(factor: t.Node) -> t.Node:
         if all(_is_simple(nodes[name]) for name in t.names_in(factor) & nodes.keys()):
             return _folded(substituted(factor, nodes), write)
-        return _rewritten(factor, family, values, write)
+        worked = _rewritten(factor, family, values, write)
+        if t.Name("x") in factor.walk() or not all(p.is_Rational for p in parameters):
+            return worked
+        typed = substituted(factor, nodes)
+        return typed if is_rounded(worked) and not is_rounded(typed) else worked
 
     factors = map(filled, factors_of(family.written_density))
     return product(part for factor in factors for part in factors_of(factor))

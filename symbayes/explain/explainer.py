@@ -1,6 +1,6 @@
 """Explains questions in turn, and derives each law that they need once, before its first use."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -124,7 +124,21 @@ class Task:
         return t.Call(name, (t.Given(targets, conditions),) if conditions else targets)
 
     def subject(self, variable: Variable) -> t.Node:
-        return given(self.write(variable.symbol), self.asked.conditions)
+        return given(self.write(variable.symbol), self.conditions_for([variable]))
+
+    def conditions_for(self, variables: Sequence[Variable]) -> tuple[t.Node, ...]:
+        """The conditions, less such as `x_new = 5` if no new observation is in play."""
+        network, knowledge = self.setting.network, self.knowledge
+        in_play = (*variables, *knowledge.seen, *knowledge.watched)
+        if any((v.part_of or v).name not in network.variables for v in in_play):
+            return self.asked.conditions
+
+        def is_idle(condition: t.Node) -> bool:
+            names = t.names_in(condition) - network.scope.places.keys()
+            is_new = any(name.endswith("_new") for name in names)
+            return is_new and not any(map(network.find, t.names_in(condition)))
+
+        return tuple(x for x in self.asked.conditions if not is_idle(x))
 
     def derived(self, variable: Variable) -> Law:
         """The law of a variable under the question's conditions, with its steps put before."""

@@ -1,7 +1,7 @@
 """Writes down a law: by its name where it has one, and else by its formula."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from sympy import Add, Expr, Pow, Rational, S
 
@@ -68,6 +68,8 @@ def compact(value: Expr, write: Writer) -> t.Node:
     is_long = is_long or (write.brief and (value.has(Add, Tail, Quantile) or not is_simple(value)))
     if not is_long and write.brief and _is_fraction(value, write(value)):
         is_long = value.q > _LARGEST_FAMILIAR if write.decimals else abs(value.p) > value.q > 99
+    if not is_long and not value.is_Rational:  # 0.03 sqrt(2) is neither exact to the eye nor short
+        is_long = any(isinstance(x, t.Number) and "." in x.text for x in write(value).walk())
     return decimal(value, SHOWN_DIGITS) if is_long else write(value)
 
 
@@ -92,12 +94,16 @@ def kind_of(match: Match) -> str:
 
 
 def family_law(family: Family, parameters: tuple[Expr, ...], write: Writer) -> t.Law:
-    """Beside a rounded parameter, a fraction is a decimal too."""
-    arguments = [compact(parameter, write) for parameter in parameters]
-    if any(map(is_rounded, arguments)):
-        pairs = zip(parameters, arguments, strict=True)
-        arguments = [decimal(x, SHOWN_DIGITS) if _is_fraction(x, n) else n for x, n in pairs]
-    return t.Law(family.written_as, (*arguments, *family.written_variant))
+    return t.Law(family.written_as, (*alike(parameters, write), *family.written_variant))
+
+
+def alike(values: Collection[Expr], write: Writer) -> list[t.Node]:
+    """Beside a rounded value, a fraction is a decimal too."""
+    nodes = [compact(value, write) for value in values]
+    if not any(map(is_rounded, nodes)):
+        return nodes
+    pairs = zip(values, nodes, strict=True)
+    return [decimal(x, SHOWN_DIGITS) if _is_fraction(x, node) else node for x, node in pairs]
 
 
 def with_support(statement: t.Node, x: Expr, support: Support, write: Writer) -> t.Node:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sympy import Expr, Symbol
 
-from symbayes.explain.laws import compact
+from symbayes.explain.laws import alike, compact
 from symbayes.families import Family
 from symbayes.inference.network import Network
 from symbayes.inference.variable import Variable
@@ -43,7 +43,9 @@ class Named(NamedTuple):
         return all(value.is_number for value in self.values.values())
 
     def equations(self) -> list[t.Node]:
-        return [equation(self.write(n), compact(x, self.write)) for n, x in self.values.items()]
+        return list(
+            map(equation, map(self.write, self.values), alike(self.values.values(), self.write))
+        )
 
     def filled_in(self, formula: Expr) -> t.Node:
         """The formula with what each name stands for in its place, and nothing worked out."""

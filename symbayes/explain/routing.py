@@ -94,9 +94,11 @@ def _under_loss(task: Task) -> Text:
 def _summary_title(task: Task, noun: str) -> Text:
     """`The posterior mean`, `The prior predictive variance`, `The posterior mean of log(theta)`."""
     unknowns, stage = task.setting.network.unknowns, task.stage
-    is_of_unknowns = bool(task.variables) and set(task.variables) <= set(unknowns)
+    is_of_unknowns = bool(task.variables) and all(
+        (v.part_of or v) in unknowns for v in task.variables
+    )
     if task.only_variable and stage and not is_of_unknowns:
         return (f"The {stage}predictive {noun}",)
-    if task.only_variable and stage and len(unknowns) == 1:
+    if stage and (task.only_variable,) == unknowns:
         return (f"The {stage}{noun}",)
     return text("The {}{} of {}", stage if is_of_unknowns else "", noun, task.target)

@@ -1,6 +1,6 @@
 """Says what a kernel turned out to be, and puts the law in a box."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from sympy import Expr
 
@@ -35,6 +35,7 @@ from symbayes.special import substitute
 
 LONGEST_STATEMENT = 40
 """Names and numbers past which a law's formula is too long for a slide."""
+TOO_LONG = "This has a closed form, which is too long to show."
 _LONGEST_IN_FULL = 20
 """Operations up to which parameters in short names are stated again in the model's symbols."""
 _MOST_PARTS = 12
@@ -61,14 +62,17 @@ def in_numbers(
     setting: Setting,
     general: Display,
     final: t.Node,
-    formulas: Iterable[Expr],
+    formulas: Sequence[Expr],
     knowledge: Knowledge,
 ) -> list[Block]:
     """A statement in symbols, and then with the values, unless those only make it longer."""
     length = sum(map(extent, (general.formula, *general.where)))
     is_same = reading(general.formula) == reading(final)
     longest = extent(general.formula) if is_rounded(final) else length
-    if is_same or not setting.has_values(knowledge) or extent(final) > longest + _SLACK:
+    is_bound = setting.has_values(knowledge) and any(
+        knowledge.values.bind(x) != x for x in formulas
+    )
+    if is_same or not is_bound or extent(final) > longest + _SLACK:
         return [general._replace(boxed=True)]
     return [general, Prose(setting.with_values(formulas, knowledge)), Display(final, boxed=True)]
 
@@ -97,7 +101,7 @@ def boxed_if_short(subject: t.Node, law: Law, write: Writer, lead: str | Text = 
         return [Prose(("No closed form is found for this, so it is worked out numerically.",))]
     statement = law_statement(subject, law, write) if len(law.parts) <= _MOST_PARTS else None
     if statement is None or not is_legible(statement, LONGEST_STATEMENT):
-        return [Prose(("This has a closed form, which is too long to show.",))]
+        return [Prose((TOO_LONG,))]
     return [*([Prose(text("{}", lead))] if lead else []), Display(statement, boxed=True)]
 
 

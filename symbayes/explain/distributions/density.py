@@ -15,7 +15,7 @@ from symbayes.inference.variable import Variable
 from symbayes.laws.law import Law
 from symbayes.notation import tree as t
 from symbayes.notation.composing import call, product, written_name
-from symbayes.notation.derivation import STANDARD, Block, listed, text
+from symbayes.notation.derivation import STANDARD, Block, Text, listed, text
 
 
 def explain_density(task: Task) -> None:
@@ -105,10 +105,11 @@ def _density(task: Task, names: list[t.Node]) -> list[Block]:
         density = part_density(law.only, task.write)
         steps.then("=", density, f"the {spoken(law.only.member.family)} distribution")
         return steps.blocks() + task.proviso(law.variable)
-    return _ended(task, steps)
+    points = [x for x in task.asked.targets if isinstance(x, t.Relation)]
+    return _ended(task, steps, text("put in {}", listed(points)) if points else "")
 
 
-def _ended(task: Task, steps: Steps, reason: str = "") -> list[Block]:
+def _ended(task: Task, steps: Steps, reason: str | Text = "") -> list[Block]:
     """The chain with the answer, unless that is too long to read."""
     is_short = task.value.is_number or is_legible(
         task.write(Result.of(task.value).value), 2 * LONGEST_STATEMENT

@@ -220,18 +220,17 @@ class Linear:
             blocks.append(Prose(text("For these data, {}.", listed(figures))))
         return blocks
 
-    def _named(self, law: Law) -> Named:
-        held = set().union(*(x.free_symbols for x in _member(law).parameters))
-        values = {name: x for name, x in self.values.items() if name in held}
-        return Named(law, values, self.write, final=True)
-
     def _normal(self, x: Symbol, mean: Expr, variance: Expr) -> Law:
         facts = self.facts.plus([Condition(S.Zero, "<", variance)])
         return member_law(x, Match(find("Normal"), (mean, variance)), facts)
 
     def _ended(self, subject: t.Node, law: Law) -> list[Block]:
-        named = self.setting.named[subject] = self._named(law)
-        return restated(subject, _member(law), named, self.factors.knowledge)
+        """The subject may give values that the joint posterior has no use for."""
+        knowledge = self.setting.evaluator.knowledge(conditions_of(subject))
+        held = set().union(*(x.free_symbols for x in _member(law).parameters))
+        values = {name: knowledge.values.bind(x) for name, x in self.values.items() if name in held}
+        named = self.setting.named[subject] = Named(law, values, self.write, final=True)
+        return restated(subject, _member(law), named, knowledge)
 
     def _over_the_spread(self, subject: t.Node, law: Law) -> list[Block]:
         """The end of the steps to a variable that has this law, given any spread."""

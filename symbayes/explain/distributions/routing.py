@@ -8,13 +8,14 @@ from symbayes.explain.distributions.evidence import second_route_blocks
 from symbayes.explain.distributions.posterior import Update
 from symbayes.explain.distributions.weights import values_of, weighing_blocks
 from symbayes.explain.explainer import Task
-from symbayes.explain.laws import law_statement
+from symbayes.explain.laws import conditions_of, law_statement
 from symbayes.explain.naming import Named
+from symbayes.inference.givens import solved_for_variable
 from symbayes.inference.variable import Variable
 from symbayes.laws.law import Law
 from symbayes.notation import tree as t
 from symbayes.notation.composing import given
-from symbayes.notation.derivation import Block, Display, Prose, Text, listed, text
+from symbayes.notation.derivation import STANDARD, Block, Display, Prose, Text, listed, text
 
 
 def explain_distribution(task: Task) -> None:
@@ -39,7 +40,13 @@ def explain_distribution(task: Task) -> None:
     else:
         statement = Display(law_statement(task.node, task.value, task.write), boxed=True)
         title = "The sampling distribution" if variable.parents else "The prior"
-        task.explainer.add(title, [statement])
+        task.explainer.add(title, [*_solved_conditions(task), statement])
+
+
+def _solved_conditions(task: Task) -> list[Block]:
+    """Says what a condition on a derived quantity makes of the variable."""
+    pairs = ((x, solved_for_variable(x, task.setting.evaluator)) for x in task.asked.conditions)
+    return [Prose(text("{} means {}.", old, new.unplaced())) for old, new in pairs if new != old]
 
 
 def _total(task: Task, total: Variable) -> None:
@@ -61,6 +68,10 @@ def _posterior(task: Task, variable: Variable) -> None:
         from symbayes.explain.distributions.marginal import marginal_blocks
 
         blocks = marginal_blocks(several.joint_of(task, linked), subject, variable)
+        bearing = several.bearing_on(task, linked)
+        if idle := [x for x in conditions_of(subject) if x not in bearing]:
+            words = text("Nothing links {} to {}, so it drops out.", task.target, listed(idle))
+            blocks.insert(0, Prose(words, STANDARD))
     elif not task.explainer.is_new(_what_matters(task, variable)):
         words = text("The rest of what is given says nothing more about {}, so", task.target)
         blocks = boxed_if_short(subject, task.value, task.write, words)
@@ -80,7 +91,7 @@ def _is_tabled(prior: Law, posterior: Law) -> bool:
 
 def _what_matters(task: Task, variable: Variable) -> Hashable:
     """The part of the conditions on which a posterior depends."""
-    stated = [x for x in task.asked.conditions if not isinstance(x, t.Name)]
+    stated = [x for x in task.conditions_for([variable]) if not isinstance(x, t.Name)]
     ancestry, seen = task.setting.network.ancestry, task.knowledge.seen
     family = {*ancestry([variable, *(v for v in seen if variable in ancestry([v]))])}
     related = (v for v in seen if not family.isdisjoint(ancestry([v])))

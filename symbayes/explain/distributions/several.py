@@ -8,6 +8,7 @@ from sympy import Expr
 from symbayes.explain.chains import Steps
 from symbayes.explain.densities import has_one_measure, over_law
 from symbayes.explain.distributions.conclusions import LONGEST_STATEMENT, boxed_if_short
+from symbayes.explain.distributions.groups import integrate_out_groups
 from symbayes.explain.explainer import Task
 from symbayes.explain.laws import joint_statement
 from symbayes.inference.conditioning import Knowledge
@@ -15,7 +16,7 @@ from symbayes.inference.variable import Variable
 from symbayes.laws.law import Law
 from symbayes.notation import tree as t
 from symbayes.notation.composing import call, extent, product
-from symbayes.notation.derivation import Block, Display, Prose, text
+from symbayes.notation.derivation import Block, Display, Prose, Text, listed, text
 
 if TYPE_CHECKING:
     from symbayes.explain.distributions.joint import Joint
@@ -40,11 +41,25 @@ def linked(task: Task, variable: Variable) -> list[Variable]:
     return list(found)
 
 
+def _is_stated(condition: t.Node) -> bool:
+    return not isinstance(condition, t.Name)
+
+
+def bearing_on(task: Task, variables: Sequence[Variable]) -> tuple[t.Node, ...]:
+    """The conditions, less the data that nothing links to these unknowns."""
+    network, conditions = task.setting.network, task.conditions_for(variables)
+    kin = {other for variable in variables for other in linked(task, variable)}
+    seen = (v for v in task.knowledge.seen if v in network.data)
+    idle = {t.Name(v.name) for v in seen if kin.isdisjoint(network.ancestry([v]))}
+    is_plain = not any(map(_is_stated, conditions)) and not idle.issuperset(conditions)
+    return tuple(x for x in conditions if x not in idle) if is_plain else conditions
+
+
 def joint_of(
     task: Task, variables: Sequence[Variable], conditions: tuple[t.Node, ...] | None = None
 ) -> "Joint":
     """The joint distribution of some unknowns, with its steps put before if they are new."""
-    conditions = task.asked.conditions if conditions is None else conditions
+    conditions = bearing_on(task, variables) if conditions is None else conditions
     knowledge, joints = task.setting.evaluator.knowledge(conditions), task.explainer.joints
     unknowns = _with_latent([v for v in variables if v not in knowledge.seen], knowledge)
 
@@ -52,14 +67,17 @@ def joint_of(
         return variable.name.endswith("^2") or any(variable.name in v.parents for v in unknowns)
 
     declared = (v for v in task.setting.network.variables.values() if v in unknowns)
-    key = tuple(sorted(declared, key=is_outer)), conditions
+    ordered = tuple(sorted(declared, key=is_outer))
+    key = ordered, frozenset(knowledge.seen), frozenset(x for x in conditions if _is_stated(x))
     if key not in joints:
         from symbayes.explain.distributions.joint import Joint
 
-        joints[key] = Joint(task.setting, *key)
-        task.explainer.add(
-            f"The joint {'posterior' if conditions else 'prior'}", joints[key].blocks()
-        )
+        integrate_out_groups(task, knowledge.latent(ordered), knowledge)
+        joints[key] = Joint(task.setting, ordered, conditions)
+        title: Text = (f"The joint {'posterior' if conditions else 'prior'}",)
+        if len(conditions) < len(task.conditions_for(variables)):
+            title += text(" of {}", listed(task.write(v.symbol) for v in ordered))
+        task.explainer.add(title, joints[key].blocks())
     return joints[key]
 
 
@@ -82,12 +100,16 @@ def explain_joint(task: Task) -> None:
 
 def explain_function(task: Task) -> None:
     """`theta_1 - theta_2 | x, y`, by its moments or by its distribution function."""
+    from symbayes.explain.distributions.changes import convolution_blocks
+
     task.derive_all()
     blocks: list[Block] = []
     if is_normal_sum(task, task.quantities[0], task.value):
         for name in ("E", "Var"):
             task.explainer.explain(task.ask(name))
         blocks.append(Prose(("A linear function of jointly Normal variables is Normal, so",)))
+    elif _are_independent(task) and (convolved := convolution_blocks(task)):
+        blocks += convolved
     elif task.variables and not task.variables[0].is_sample:
         point = task.write(task.setting.names.plain("point", "z"))
         slope = (
@@ -97,6 +119,15 @@ def explain_function(task: Task) -> None:
         blocks.append(Prose(text("As a function of {}, its {}.", point, slope)))
     blocks += boxed_if_short(task.node, task.value, task.write)
     task.explainer.add(text("The distribution of {}", task.target), blocks)
+
+
+def _are_independent(task: Task) -> bool:
+    """Whether the question is about two variables, and nothing that is unseen links them."""
+    network, pair = task.setting.network, task.variables
+    is_plain = all(v.name in network.variables and not v.is_sample for v in pair)
+    if len(pair) != 2 or not is_plain or task.knowledge.events:
+        return False
+    return set(linked(task, pair[0])).isdisjoint(linked(task, pair[1]))
 
 
 def is_normal_sum(task: Task, function: Expr, law: Law | None) -> bool:

@@ -9,8 +9,8 @@ from symbayes.algebra.product import ONE, Product
 from symbayes.algebra.support import Support
 from symbayes.algebra.tidy import closed_form, reduced, simplified
 from symbayes.explain.chains import Result, Steps, reading
-from symbayes.explain.densities import kernel_of, part_density
-from symbayes.explain.distributions.conclusions import LONGEST_STATEMENT
+from symbayes.explain.densities import for_parameters, kernel_of, part_density
+from symbayes.explain.distributions.conclusions import LONGEST_STATEMENT, TOO_LONG
 from symbayes.explain.distributions.factors import Factors
 from symbayes.explain.laws import about, compact, is_legible, is_named, law_statement, named_law
 from symbayes.explain.setting import Setting
@@ -133,8 +133,10 @@ def weighing_blocks(
     else:
         blocks = _by_components(steps, weighing, factors)
     law = knowledge.law(target)
+    has_table = any(isinstance(b, Table) and b.header[-1] == ("posterior",) for b in blocks)
+    too_long: list[Block] = [] if has_table else [Prose((TOO_LONG,))]
     if len(law.parts) > MOST_TERMS:
-        return blocks
+        return blocks + too_long
     where = _named_weights(setting, subject, weighing, law)
     figures = {w: figure(w, setting.write) for w in law.weights if w.is_number}
     write = setting.write.but(shown={**setting.write.shown, **figures})
@@ -145,7 +147,7 @@ def weighing_blocks(
         statement = law_statement(subject, law, write)
     is_table = law.name == "Discrete" and extent(statement) <= LONGEST_STATEMENT
     is_short = is_table or is_legible(statement, LONGEST_STATEMENT)
-    return [*blocks, Display(statement, True, where)] if is_short else blocks
+    return [*blocks, Display(statement, True, where)] if is_short else blocks + too_long
 
 
 def _named_weights(
@@ -154,18 +156,23 @@ def _named_weights(
     """Gives the new weights names if they are long formulas, and defines those."""
     write, rows = setting.write, weighing.rows
     is_long = any(not w.is_number and extent(write(w)) > _LONGEST_WEIGHT for w in law.weights)
-    if not is_long or len(rows) != len(law.parts) or not weighing.is_legible(write):
+    if not is_long or len(rows) != len(law.parts):
         return ()
     choose = setting.names.numbered if len(rows) > 2 else setting.names.auxiliary
     names = [write(choose((subject, at), "w")) for at in range(len(rows) - 1)]
     rest = summed([t.ONE, *map(t.Neg, names)])
     setting.abbreviate(dict(zip(law.weights, (*names, rest), strict=True)))
-    shares = [
-        product([write(row.weight), write(Result.of(row.evidence).value)], dotted=True)
-        for row in rows
-    ]
+    evidences, defined = [write(Result.of(row.evidence).value) for row in rows], []
+    if not weighing.is_legible(write):
+        for at, formula in enumerate(evidences):
+            evidences[at] = write(setting.names.numbered((subject, "evidence", at), "m", at + 1))
+            if not is_legible(formula, 2 * LONGEST_STATEMENT):
+                formula = t.Words(f"the evidence under component {at + 1}")
+            defined.append(t.relate(evidences[at], "=", formula))
+    shares = [product([write(r.weight), x], True) for r, x in zip(rows, evidences, strict=True)]
     pairs = zip(names, shares, strict=False)
-    return tuple(t.relate(name, "=", t.Fraction(share, summed(shares))) for name, share in pairs)
+    weights = (t.relate(name, "=", t.Fraction(share, summed(shares))) for name, share in pairs)
+    return (*weights, *defined)
 
 
 def _chance(subject: t.Node, point: Part, weight: Expr, write: Writer) -> t.Node:
@@ -232,6 +239,7 @@ def _multiply_out(steps: Steps, factors: Factors) -> None:
 
 def _constant(part: Part, write: Writer) -> t.Node:
     """A density's constant, as its family writes it if that stands apart from the kernel."""
+    write = for_parameters(part.member.parameters, write) if part.member else write
     x, (first, *rest) = part.variable, factors_of(part_density(part, write))
     inner, outer = part.normal.formula.split((x,))
     is_apart = reading(product(rest)) == reading(kernel_of(inner, x, write))

@@ -1,8 +1,9 @@
 """Questions about a mean or a variance: of one variable, of an observation, and nested ones."""
 
-from sympy import Expr, Piecewise, S
+from sympy import Expr, Float, Piecewise, S
 
 from symbayes.explain.chains import NOT_FINITE, Result, reading
+from symbayes.explain.distributions.groups import is_in_a_group
 from symbayes.explain.explainer import Task
 from symbayes.explain.laws import compact
 from symbayes.explain.summaries.combinations import by_linearity, of_several
@@ -25,8 +26,13 @@ def moment(task: Task) -> list[Block]:
     if len(task.variables) != 1:
         return of_several(task, function)
     (variable,) = task.variables
+    shared = task.setting.latent_parents(variable.part_of or variable, knowledge)
     if task.setting.latent_parents(variable, knowledge) and not knowledge.informs(variable):
         return _by_the_parents(task, variable)
+    if shared and is_in_a_group(task, variable) and task.value.has(Float):
+        task.derived(variable)
+        known = (*(task.write(parent.symbol) for parent in shared), *task.asked.conditions)
+        return task.finish(_Total(task, known).steps, "quadrature")
     if statistics_in(function):
         return task.finish(task.steps(), "the items are independent")
     return _of_one(task, variable, knowledge.values.bind(function))
@@ -58,27 +64,36 @@ def _by_name(task: Task, blocks: list[Block]) -> list[Block]:
     ]
 
 
+class _Total:
+    """Total expectation or total variance: the `outer` moments of the `inner` ones."""
+
+    def __init__(self, task: Task, known: tuple[t.Node, ...]) -> None:
+        self.outer = ("E",) if task.name == "E" else ("E", "Var")
+        self.inner = [t.question(name, task.target, *known) for name in reversed(self.outer)]
+        self.terms = list(map(task.ask, self.outer, self.inner))
+        reason = f"total {'expectation' if task.name == 'E' else 'variance'}"
+        self.steps = task.steps().then("=", summed(self.terms), reason)
+
+
 def _by_the_parents(task: Task, variable: Variable) -> list[Block]:
     """Total expectation and total variance, by way of the parameters."""
     setting, write, is_mean = task.setting, task.write, task.name == "E"
     latent = setting.latent_parents(variable, task.knowledge)
     for parent in latent:
         task.derived(parent)
-    outer, inner = (("E",), ("E",)) if is_mean else (("E", "Var"), ("Var", "E"))
-    moments = [t.question(name, task.target, *setting.parents_of(variable)) for name in inner]
-    terms = list(map(task.ask, outer, moments))
-    steps = task.steps().then(
-        "=", summed(terms), f"total {'expectation' if is_mean else 'variance'}"
+    total = _Total(task, setting.parents_of(variable))
+    steps, values = (
+        total.steps,
+        list(map(setting.evaluator.fresh(task.knowledge.values), total.inner)),
     )
-    values = list(map(setting.evaluator.fresh(task.knowledge.values), moments))
     if not any(x.has(Piecewise) or extent(write(x)) > LONGEST_RESULT // 2 for x in values):
-        given = summed(map(task.ask, outer, map(write, values)))
+        given = summed(map(task.ask, total.outer, map(write, values)))
         steps.then("=", given, "the sampling model", STANDARD)
     result = Result.of(task.value)
     reason = text("the moments of {}", listed(write(parent.symbol) for parent in latent))
     if is_mean or result.value in NOT_FINITE:
         return task.finish(steps, reason)
-    parts = summed(compact(Result.of(setting.answer(term)).value, write) for term in terms)
+    parts = summed(compact(Result.of(setting.answer(term)).value, write) for term in total.terms)
     steps.then("=", parts, reason)
     is_shorter = result.value.is_number or extent(write(result.value)) < extent(parts)
     return task.finish(steps) if is_shorter else steps.blocks() + result.proviso(write)
