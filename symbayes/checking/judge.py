@@ -155,6 +155,9 @@ class Judge:
         left, right = canonical(left, knowledge), canonical(right, knowledge)
         case = Case(chain, link, self.sentence, self.lines[self.at + 1], left, right)
         self._note_data(left)
+        if link.sign == "propto" and case.is_first and f.as_power(left) and is_law(right):
+            link = link._replace(sign="~", side=link.side.changed(as_law))  # θ ∝ Beta(a, b)
+            case = case._replace(link=link, right=as_law(right))
         if link.sign == "~" and isinstance(left, t.Law):
             return rule(case._replace(link=link._replace(sign="=")), self.record)
         if link.sign == "~":

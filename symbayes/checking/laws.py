@@ -166,7 +166,7 @@ def conventions(family: Family, arguments: tuple[t.Node, ...]) -> tuple[str, ...
             is_inverted = isinstance(last, t.Fraction) and not is_square(last.numerator)
             return ("variance", "precision") if is_inverted else ("variance",)
     if family.name == "Binomial":
-        is_chance = isinstance(first := arguments[0], t.Name) and first.name in ("theta", "p", "pi")
+        is_chance = (as_power(arguments[0]) or "_")[0].split("_")[0] in ("theta", "p", "pi")
         is_size = (literal(last) or 0) >= 1 or (as_power(last) or "_")[0][0] in "nNm"
         return options[::-1][:1] if is_chance and is_size else ()
     return options

@@ -86,6 +86,8 @@ def proportional_in(
         unknowns = [name for name in own if is_unknown(name, knowledge)]
         if head.name in ("p", "P") and is_likelihood(head, knowledge):
             return _of_likelihood(own, names_of(conditions), sides[1], knowledge), True
+        if is_likelihood(head, knowledge) and not unknowns:  # L(y | θ)
+            own = [x for x in names_of(conditions) if is_unknown(x, knowledge)] or own
         if own:
             return [frozenset(unknowns or own)], True
     declared = [x for x in knowledge.variables if x in present and is_unknown(x, knowledge)]

@@ -48,7 +48,7 @@ def subject_of(question: t.Node, knowledge: Knowledge) -> t.Node:
     kept = {
         simple
         for condition in conditions
-        if not _is_constant(simple := _whole(condition, is_condition=True), knowledge)
+        if not _is_constant(simple := _whole(condition, knowledge.data), knowledge)
     }
     given = t.Given(targets, tuple(sorted(kept, key=repr)))
     return t.Call("p" if is_density else question.name, (given,))
@@ -61,12 +61,13 @@ def _is_plain(node: t.Node, knowledge: Knowledge) -> bool:
     return not (power and declared) or power[1] == (f.as_power(declared.written) or ("", 1))[1]
 
 
-def _whole(node: t.Node, is_condition: bool = False) -> t.Node:
+def _whole(node: t.Node, data: Sequence[str] = ()) -> t.Node:
+    """The value of these data is the observed one, and so goes without saying."""
     name = variable_name(node)
     match node:
         case t.Relation((x, value), ("=",)) if name:
-            is_data = is_condition and not f.looks_unknown(name)
-            return _whole(x, is_condition) if x == value or is_data else node
+            is_said = name in data or (bool(f.free_names(value)) and not f.looks_unknown(name))
+            return _whole(x, data) if x == value or (data and is_said) else node
         case t.Index(_, (t.Range(),)) if name:
             return t.Name(name)
         case t.Index():

@@ -11,6 +11,7 @@ from symbayes.checking.symbols import STATISTICS
 from symbayes.errors import UndecidedError
 from symbayes.notation import tree as t
 from symbayes.notation.substitution import replaced
+from symbayes.notation.unicode import unicode
 
 if TYPE_CHECKING:
     from symbayes.checking.meaning.resolution import Bound, Resolver
@@ -88,7 +89,10 @@ def derivative(resolver: Resolver, node: t.Derivative, bound: Bound) -> t.Node:
     behind = f.free_names(resolver(variable, bound)) if found and not found.is_value else names
     if behind == names or len(behind) > 1 or node.order > 1:
         resolver.doubts += ["I do not follow this change of variable."] * (behind != names)
-        return t.Derivative(resolver(node.body, bound | names), variable, node.order)
+        body = resolver(node.body, bound | names)
+        if f.free_names(body) and not f.free_names(body) & names:
+            resolver.doubts.append(f"A symbol in it may be a function of {unicode(variable)}.")
+        return t.Derivative(body, variable, node.order)
     slopes = (
         t.Derivative(resolver(x, bound | behind), t.Name(min(behind)))
         for x in (node.body, variable)

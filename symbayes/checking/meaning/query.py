@@ -282,7 +282,8 @@ class Query:
 
     def _is_linked(self, keys: list[str]) -> bool:
         """Do the factors reach what is given, and do data depend on each parameter named?"""
-        if any(self.factors[key].result for key in keys):
+        results = filter(None, (self.factors[key].result for key in keys))
+        if any(f.sides_of_bar(result.subject)[1] for result in results):
             return True
         reached = {name for key in keys for name in (key, *self.factors[key].parents)}
         if keys and self.given and reached.isdisjoint(self.given):

@@ -51,6 +51,9 @@ def declare(case: Case, variables: list[Variable], record: Record) -> Ruling:
             )
         if not variable.conditions and prose.truncates(case.sentence, case.next_line):
             variable = replace(variable, doubt="The text speaks of a bound that no formula states.")
+        ranges = (x for bound in case.chain.bounds for x in parts(bound) if isinstance(x, t.Range))
+        if any(f.free_names(x.low) for x in ranges):
+            variable = replace(variable, doubt="Its law is stated for a part of the sample only.")
         convention = None
         if family := family_of(variable.law or t.ONE):
             convention = prose.convention_named(family.name, case.line, case.next_line)

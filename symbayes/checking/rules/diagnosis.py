@@ -14,6 +14,7 @@ from symbayes.notation.names import GREEK, name_parts
 from symbayes.notation.unicode import unicode
 
 _COMMON_NUMBERS = {"0", "1", "2"}
+_PRIOR_LETTERS = {"a", "b", "alpha", "beta"}
 
 
 class Mismatch(NamedTuple):
@@ -150,6 +151,10 @@ def _other_model(trial: Trial) -> str:
     foreign = frozenset(valued & t.names_in(trial.right) - known)
     if foreign and not all(x.is_recent or x.is_fixed for x in variables):
         return f"The model of an earlier section has no {_listed(foreign)}."
+    stated = {x for variable in variables for x in parts(variable.statement)}
+    stray = frozenset(x for x in foreign & _PRIOR_LETTERS if resolver.used[x].formula not in stated)
+    if stray and not any(x.is_fixed for x in variables):
+        return f"The value of {_listed(stray)} may belong to another prior."
     return ""
 
 

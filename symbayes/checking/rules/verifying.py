@@ -81,6 +81,8 @@ def convict(case: Case, record: Record, claim: Claim, finding: Finding) -> Rulin
         return Ruling("undecided", "The text speaks of more data, which no formula states.")
     if f.asks(case.left) and case.link.sign != "approx" and prose.approximates(case.sentence):
         return Ruling("undecided", "It is not exact, and the text speaks of an approximation.")
+    if case.is_first and isinstance(case.left, t.Product) and prose.says_where(case.line):
+        return Ruling("undecided", "It may define a name that I read as a product.")
     if case.link.sign == "~" and prose.is_in_passing(case.line):
         doubt = "The text supposes another law for a moment."
         for name in claim.variables[0] & record.knowledge.variables.keys():

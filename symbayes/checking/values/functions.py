@@ -13,6 +13,8 @@ _PLAIN: dict[tuple[str, int], Callable[..., Array]] = {
         (name, 1): getattr(np, name)
         for name in ["sin", "cos", "tan", "sinh", "cosh", "tanh", "arctan", "floor"]
     },
+    ("arcsin", 1): np.arcsin,
+    ("arccos", 1): np.arccos,
     ("logit", 1): special.logit,
     ("expit", 1): special.expit,
     ("digamma", 1): special.digamma,

@@ -228,8 +228,8 @@ class Atoms(Operators, ABC):
         power = self.exponent() if cursor.accept("^") else None
         if name == "exp" and power is not None:
             return t.Call(name, (power,))
-        if power == t.Neg(t.ONE) and name == "logit":
-            name, power = "expit", None
+        if power == t.Neg(t.ONE) and name in _INVERSES:
+            name, power = _INVERSES[name], None
         if cursor.text in (*BRACKETS, "{"):
             after = cursor.texts[cursor.closers[cursor.at] + 1]
             is_raised = name == "log" and after in ("^", "!") and not cursor.takes_other("function")
@@ -276,4 +276,5 @@ def _each_bounded(items: tuple[t.Node, ...]) -> tuple[t.Node, ...]:
     return tuple(reversed(bounded))
 
 
+_INVERSES = {"logit": "expit", "sin": "arcsin", "cos": "arccos", "tan": "arctan"}
 _LAWS = {"Beta", "Gamma", "gamma", "Ga", "Bin", "Binom"}

@@ -86,6 +86,7 @@ def _without_outer_braces(tokens: list[Token]) -> list[Token]:
             ):
                 holds_sign.add(opener)
             is_matrix = tokens[opener + 1].text == "\\matrix"
+            is_system |= text == "\\}" and not opener and "\\sim" in (x.text for x in tokens[:at])
             if opener in holds_sign and (is_system or (text == "}" and not is_argument)):
                 dropped.update(() if is_matrix else (opener, at))
                 holds_sign.update(opened[-1:])
@@ -234,7 +235,7 @@ class _Splitter:
     def _is_count(self, side: list[Token]) -> bool:
         """Is this comma inside a list such as `i = 1, ..., n` or `y = 0, 1`?"""
         if not (
-            side[0].text.isdigit()
+            (side[0].text.isdigit() or self._text(self.at) == "\\dots" or side[-1].text == "\\dots")
             and all(x.text in _COUNTING or len(x.text) == 1 for x in side[-9:])
         ):
             return False
