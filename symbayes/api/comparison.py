@@ -28,7 +28,7 @@ def compare(
     read = {str(name): m if isinstance(m, Model) else model(m) for name, m in named.items()}
     weights = _weights(prior, len(read))
     _require_same_data(read)
-    evidence = [each.evidence for each in read.values()]
+    evidence = [each.evaluate(t.Call("p", _data(each))) for each in read.values()]
     products = [weight * value for weight, value in zip(weights, evidence, strict=True)]
     chances = [shortest(product / Add(*products)) for product in products]
     first = next(iter(read.values()))
@@ -39,7 +39,7 @@ def compare(
     columns = weights, evidence, [shortest(value / evidence[0]) for value in evidence], chances
     header = ("model", "prior", "evidence", "Bayes factor", "posterior")
     rows = (((name,), *map(cell, row)) for name, *row in zip(read, *columns, strict=True))
-    which, data = t.Name("M"), first.standard.given
+    which, data = t.Name("M"), _data(first)
     rule = t.Product((t.Call("p", (t.Given(data, (which,)),)), t.question("P", which)))
     blocks = (
         Chain(t.question("P", which, *data), (Step("propto", rule, ("Bayes' theorem",)),)),
@@ -62,12 +62,17 @@ def _weights(prior: Sequence[Any] | None, count: int) -> list[Expr]:
     return weights
 
 
+def _data(each: Model) -> tuple[t.Node, ...]:
+    """In a model with no unknown, such as a point null, all the variables are data."""
+    return each.standard.given or each.standard.targets
+
+
 def _require_same_data(models: Mapping[str, Model]) -> None:
     def observed(each: Model) -> list[Any]:
         values = each.network.values
         return [
             (v.name, v.support.discrete, values.bind(v.size or v.whole), values.lists.get(v.name))
-            for v in each.network.data
+            for v in each.network.data or each.network.unknowns
         ]
 
     for (first, a), (second, b) in combinations(models.items(), 2):

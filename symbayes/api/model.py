@@ -22,7 +22,9 @@ from symbayes.inference.conjugacy import Conjugacy, conjugacy, joint_conjugacy
 from symbayes.inference.exponential import likelihood_form
 from symbayes.inference.joint import JointLaw
 from symbayes.inference.network import Network
+from symbayes.inference.phrasings import rephrased
 from symbayes.inference.questions import Evaluator
+from symbayes.inference.spellings import names
 from symbayes.inference.standard import Standard
 from symbayes.inference.vocabulary import writer_for
 from symbayes.laws.law import Law
@@ -153,16 +155,15 @@ class Model(Frozen):
     def read(self, question: str | Basic) -> t.Node:
         """A question as a written tree."""
         if not isinstance(question, str):
-            return Translator(self._own).formula(question)
+            return rephrased(Translator(self._own).formula(question), self._network)
         scope = self._network.scope
-        names = {*scope.places, *scope.declared, *self._network.statements.assignments}
-        return read_question(
-            Source(question, "question"), {name.removesuffix("^2") for name in names}
-        )
+        known = {*scope.places, *scope.declared, *self._network.statements.assignments}
+        symbols = {name.removesuffix("^2") for name in known}
+        return rephrased(read_question(Source(question, "question"), symbols), self._network)
 
     def evaluate(self, question: t.Node) -> Any:
         """The answer to a question that is given as a written tree."""
-        evaluator = self._evaluator.fresh()
+        evaluator = self._evaluator_for(question)
         answer = evaluator.answer(question)
         presenter = self._presenter.within(evaluator.domain())
         if isinstance(answer, JointLaw):
@@ -176,7 +177,7 @@ class Model(Frozen):
         from symbayes.explain.chains import stated_answer
 
         node = self.read(question)
-        return stated_answer(node.unplaced(), self._evaluator.fresh().answer(node), self.writer)
+        return stated_answer(node.unplaced(), self._evaluator_for(node).answer(node), self.writer)
 
     def derive(self, *questions: str | t.Node) -> Derivation:
         """The worked steps to each answer; with no question, those to the posterior.
@@ -192,7 +193,7 @@ class Model(Frozen):
         nodes = [q if isinstance(q, t.Node) else self.read(q) for q in questions]
         nodes = nodes or [self.standard.posterior]
         results = tuple(map(self.evaluate, nodes))
-        title, sections = explain(self._evaluator, self.writer, nodes)
+        title, sections = explain(self._evaluator_for(*nodes), self.writer, nodes)
         result = results[0] if len(results) == 1 else results
         return Derivation(title, sections, result, model=self, questions=nodes)
 
@@ -220,8 +221,12 @@ class Model(Frozen):
 
     def update(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> "Model":
         """The model whose prior is the posterior after these data, ready for more."""
-        stage = self.given(values, **named)
-        posterior = stage.posterior
+        stage = self._stage({**(values or {}), **named})
+        single = tuple(written_name(v.name) for v in stage._network.unknowns if not v.is_sample)
+        is_whole = len(single) == len(stage._network.unknowns)
+        posterior = (
+            stage.posterior if is_whole else stage.evaluate(t.Given(single, stage.standard.given))
+        )
         laws = posterior.factors if isinstance(posterior, JointDistribution) else (posterior,)
         priors = [
             t.relate(written_name(law._law.variable.name), "~", law.as_prior()) for law in laws
@@ -231,8 +236,9 @@ class Model(Frozen):
 
     def lambdify(self, *questions: str) -> Any:
         """A fast numeric function of the answer, or of a tuple of answers."""
-        evaluator = self._evaluator.fresh()
-        answers = tuple(evaluator.answer(self.read(question)) for question in questions)
+        nodes = list(map(self.read, questions))
+        evaluator = self._evaluator_for(*nodes)
+        answers = tuple(map(evaluator.answer, nodes))
         if not all(isinstance(answer, Basic) for answer in answers):
             raise ModelError("Ask for numbers here, such as p(theta | y) in place of theta | y.")
         presenter = self._presenter.within(evaluator.domain())
@@ -275,6 +281,16 @@ class Model(Frozen):
         lists, variables = self._network.values.lists, self._network.variables
         covariates = {name: entries for name, entries in lists.items() if name not in variables}
         return Presenter(writer_for(self._network), self._own, covariates)
+
+    def _stage(self, values: Mapping[Any, Any]) -> "Model":
+        """The model with the next data. Other data that it has come first, and are not lost."""
+        stage, data = self.given(values), names(*self.standard.given)
+        old, new = (editing.values_of(data, each.statements) for each in (self, stage))
+        return stage if all(value in new for value in old) else self.update().given(values)
+
+    def _evaluator_for(self, *questions: t.Node) -> Evaluator:
+        network = self._network.renewing(names(*questions))
+        return self._evaluator.fresh() if network is self._network else Evaluator(network)
 
     def _known(self, key: Any) -> Any:
         if not isinstance(key, str) or not key.replace("'", "").isidentifier():

@@ -45,6 +45,9 @@ def conjugacy(target: Variable, knowledge: Knowledge, write: Writer) -> Conjugac
     if prior.name == "Discrete":
         reason = "The prior is a table, and the likelihood changes only its probabilities."
         return Conjugacy("conjugate", (reason,))
+    if prior.name == "Bernoulli" and posterior.name == "Discrete":
+        reason = "Every law on 0 and 1 is a Bernoulli law, so the posterior is one too."
+        return Conjugacy("conjugate", (reason,))
     statistics = _statistics(target, knowledge, prior)
     new = [s for s in statistics if not all(s in part.kernel.terms for part in _spread(prior))]
     family = _shared_family(prior, posterior)

@@ -36,6 +36,13 @@ def replaced(statements: Sequence[t.Node], new: Sequence[t.Node]) -> list[t.Node
     return [*kept, *new]
 
 
+def values_of(data: set[str], statements: Sequence[t.Node]) -> list[tuple[t.Node, t.Node]]:
+    """The two sides of each statement that gives these variables, or their statistics, a number."""
+    stated = Statements(statements)
+    given = (*stated.assignments.values(), *stated.statistics)
+    return [(a.left, a.right) for a in given if data & names(a.left) and not names(a.right)]
+
+
 def known_name(key: str, statements: Sequence[t.Node], span: Span | None = None) -> str:
     """The model's name for a keyword, in which `lambda_` is `lambda` and `sigma2` is `sigma^2`."""
     declarations = Statements(statements).declarations

@@ -5,6 +5,7 @@ from sympy import Dummy, Expr, S
 
 from symbayes.algebra.conditions import Condition
 from symbayes.algebra.facts import Facts
+from symbayes.algebra.rational import is_zero
 from symbayes.algebra.solving import solutions
 from symbayes.algebra.support import narrow
 from symbayes.algebra.tidy import simplified
@@ -31,6 +32,14 @@ def elicit(
     unknowns = {name: Dummy(name) for name in family.parameters if name not in known}
     parameters = tuple(known.get(name, unknowns.get(name)) for name in family.parameters)
     domain = [condition.substitute(family.values(parameters)) for condition in family.domain]
+    for node in law.arguments:
+        if isinstance(node, t.Keyword) and node.name in SUMMARIES and node.name not in summaries:
+            ((formula, value),) = _equations(
+                family, parameters, node.name, node, meaning, Facts(domain)
+            )
+            if not is_zero(formula - value):
+                message = f"In {family.name}, {node.name}= is a parameter, on another scale than"
+                raise ModelError(f"{message} {min(summaries)}=. Give two quantiles.", node.span)
     equations, conditions = [], []
     for name, node in summaries.items():
         for formula, value in _equations(family, parameters, name, node, meaning, Facts(domain)):

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from copy import copy
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 
@@ -48,6 +49,8 @@ class Network:
         check_names(self)
         check_requirements(self.requirements, self.values)
         self.variables = self._build_variables()
+        self.renewed: frozenset[str] = frozenset()
+        """Constants of a fresh draw, such as `n_new`, that a question brings in."""
         self._relatives: dict[str, Variable | None] = {}
         check_data(self.variables.values(), self.values)
         for variable in self.data:
@@ -82,6 +85,16 @@ class Network:
         samples = [variable.size for variable in self.data if variable.is_sample]
         counts = (v.support for v in self.data if v.support.discrete and not v.is_sample)
         return list(dict.fromkeys([*samples, *(s.high for s in counts if s.is_bounded)]))
+
+    def renewing(self, names: Iterable[str]) -> "Network":
+        """The same model, in which a fresh draw has those of these that are like `n_new`."""
+        stems = {name.removesuffix("_new") for name in names if is_future(name)}
+        constants = (stems & self.scope.places.keys()) - {*self.variables, *self.scope.items}
+        if not constants:
+            return self
+        network = copy(self)
+        network.renewed, network._relatives = frozenset(f"{name}_new" for name in constants), {}
+        return network
 
     def children(self, name: str) -> list[str]:
         """The variables that depend on one, apart from future ones."""

@@ -1,5 +1,6 @@
 """Evaluates questions. Asking, deriving and checking all go through here."""
 
+from collections.abc import Callable
 from copy import copy
 from typing import Any
 
@@ -18,6 +19,7 @@ from symbayes.inference.joint import JointLaw, joint_law
 from symbayes.inference.misspellings import is_near
 from symbayes.inference.network import Network
 from symbayes.inference.scope import Scope
+from symbayes.inference.statistics import outside_statistics
 from symbayes.inference.validation import data_conditions
 from symbayes.inference.values import Values
 from symbayes.laws.expectation import Guarded
@@ -103,8 +105,25 @@ class Evaluator(Scope):
                     raise ModelError(
                         f"{name} has the items 1 to {size}, and no item {at}.", node.span
                     )
+                if name in self.definitions:
+                    return self._for_one(name, S(int(at)), lambda stem: item(stem, at))
                 return item(name, at)
         return super().index(node)
+
+    def name(self, node: t.Name) -> Expr:
+        stem = node.name.removesuffix("_new")
+        if stem in self.definitions and node.name not in (*self.definitions, *self.declared):
+            position = Symbol(f"{self.items[stem][0]}_new") if stem in self.items else S.NaN
+            return self._for_one(stem, position, lambda other: Symbol(f"{other}_new"))
+        return super().name(node)
+
+    def _for_one(self, name: str, position: Expr, own: Callable[[str], Expr]) -> Expr:
+        """A definition such as `mu[i] = a + b*x[i]`, for one item or for a fresh draw."""
+        formula, data = self.meaning_of(name), {variable.symbol for variable in self.network.data}
+        changing = (s for s in formula.free_symbols if split_item(s)[1] or s in data)
+        changes = {symbol: own(split_item(symbol)[0]) for symbol in changing}
+        index = {self.items[name][0]: position} if name in self.items else {}
+        return outside_statistics(formula, changes | index)
 
     def call(self, node: t.Call) -> Expr:
         if node.name not in KINDS or self._is_of_covariate(node):

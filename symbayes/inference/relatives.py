@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from sympy import Expr, S, Symbol
 
-from symbayes.inference.statistics import sample_names, statistics_in
+from symbayes.inference.statistics import outside_statistics, sample_names, statistics_in
 from symbayes.inference.totals import statistic_of
 from symbayes.inference.variable import Variable
 from symbayes.special import SampleProduct, item, split_item, substitute
@@ -35,8 +35,10 @@ def _fresh_draw(like: Variable, name: str, network: "Network") -> Variable:
     def renamed(symbol: Symbol) -> Expr:
         stem = split_item(symbol)[0]
         new = Symbol(f"{stem}_new")
-        has_value = new in network.values.scalars and stem not in network.variables
-        return new if has_value or _varies(symbol, like) else symbol
+        is_stated = new.name in network.statements.assignments or new.name in network.renewed
+        if not (_varies(symbol, like) or (is_stated and stem not in network.variables)):
+            return symbol
+        return network.scope.meaning_of(new.name) if new.name in network.scope.definitions else new
 
     variable = like.draw(name, renamed, network.facts)
     variable.parents = tuple(p.name + "_new" * p.is_sample for p in network.parents_of(like))
@@ -58,10 +60,7 @@ def for_item(formula: Expr, variable: Variable) -> Expr:
     """A formula about any item of a sample, as one about this item."""
     sample, position = variable.part_of, split_item(variable.symbol)[1]
     assert sample is not None
-    unchanged = {statistic: statistic for statistic in statistics_in(formula)}
-    return substitute(
-        formula, unchanged | {s: _at(s, sample, position) for s in formula.free_symbols}
-    )
+    return outside_statistics(formula, {s: _at(s, sample, position) for s in formula.free_symbols})
 
 
 def with_totals(expression: Any, network: "Network") -> Any:

@@ -83,6 +83,9 @@ class Scope(Meaning):
             return special.item(name, self.items[name][0])
         return Symbol(name)
 
+    def meaning_of(self, name: str) -> Expr:
+        return self._defined(name, self.definitions[name].left)
+
     def _defined(self, name: str, node: t.Node) -> Expr:
         if name in self._defining:
             raise ModelError(f"{name} is defined in terms of itself.", node.span)

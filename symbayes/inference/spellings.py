@@ -107,17 +107,22 @@ def _with_items(statements: list[t.Node]) -> list[t.Node]:
     return list(map(indexed, statements)) if endings else statements
 
 
-def _with_means(statements: list[t.Node]) -> list[t.Node]:
-    """Reads `ybar = 2` as `mean(y) = 2`, if y is a sample and nothing else uses `ybar`."""
-    parts = [part for head in _heads(statements) for part in head.walk()]
-    samples = names(*(part.base for part in parts if isinstance(part, t.Index)))
-    samples |= {name[:-2] for name in names(*parts) if t.Dots() in parts and name.endswith("_1")}
-    spelled = {
+def statistic_names(samples: Iterable[str]) -> dict[str, t.Node]:
+    """The usual names of the mean and the sum of each sample."""
+    return {
         name: t.Call(word, (t.Name(y),))
         for y in samples
         for word, forms in (("mean", (f"{y}bar", f"{y}_bar", f"mean_{y}")), ("sum", (f"sum_{y}",)))
         for name in forms
     }
+
+
+def _with_means(statements: list[t.Node]) -> list[t.Node]:
+    """Reads `ybar = 2` as `mean(y) = 2`, if y is a sample and nothing else uses `ybar`."""
+    parts = [part for head in _heads(statements) for part in head.walk()]
+    samples = names(*(part.base for part in parts if isinstance(part, t.Index)))
+    samples |= {name[:-2] for name in names(*parts) if t.Dots() in parts and name.endswith("_1")}
+    spelled = statistic_names(samples)
     if not spelled:
         return statements
     used = [

@@ -24,6 +24,11 @@ def statistics_in(expression: Any) -> list[Statistic]:
     return [found for argument in expression.args for found in statistics_in(argument)]
 
 
+def outside_statistics(formula: Any, changes: Mapping[Expr, Expr]) -> Any:
+    """The formula about another item: `x[i] - mean(x)` becomes `x_new - mean(x)`."""
+    return substitute(formula, {**{s: s for s in statistics_in(formula)}, **changes})
+
+
 def sample_names(statistic: Statistic) -> set[str]:
     return {split_item(s)[0] for s in items_in(statistic.body, statistic.index) - {statistic.index}}
 

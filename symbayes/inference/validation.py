@@ -1,6 +1,6 @@
 """Checks that the given values are valid, and that the data can occur."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from sympy import And, Eq, Expr, S, Symbol
@@ -32,13 +32,23 @@ class Failure(NamedTuple):
 
 
 def check_requirements(requirements: Iterable[Requirement], values: Values) -> None:
-    for requirement in requirements if values else ():
+    for requirement in _with_fresh_draws(requirements, values) if values else ():
         if (failure := _failure(requirement.condition, values)) is not None:
             error, row = requirement.error(failure.values), failure.row
             names = sorted(split_item(symbol)[0] for symbol in requirement.condition.free_symbols)
             span = next((values.places[n].span for n in names if n in values.places), error.span)
             entries = {name: row for name in names if name in values.lists and row is not None}
             raise EntryError(error.message, span, entries)
+
+
+def _with_fresh_draws(requirements: Iterable[Requirement], values: Values) -> Iterator[Requirement]:
+    """What holds for `n` must hold for `n_new`."""
+    fresh = {s.name.removesuffix("_new"): s for s in values.scalars if s.name.endswith("_new")}
+    for requirement in requirements:
+        yield requirement
+        stems = ((s, split_item(s)[0]) for s in requirement.condition.free_symbols if fresh)
+        if changes := {symbol: fresh[stem] for symbol, stem in stems if stem in fresh}:
+            yield requirement._replace(condition=requirement.condition.substitute(changes))
 
 
 def check_data(variables: Iterable[Variable], values: Values) -> None:

@@ -157,8 +157,10 @@ class Values:
         if sample_names(statistic) & self.hidden:
             return None
         if statistic not in self._computed:
-            if table := self.table(items_in(statistic.body, statistic.index)):
-                self._computed[statistic] = table.statistic(statistic)
+            body = statistic.body
+            plain = statistic.over(self.bind(body)) if body.has(Statistic) else statistic
+            if table := self.table(items_in(plain.body, statistic.index)):
+                self._computed[statistic] = table.statistic(plain)
             elif (value := derived(statistic, self.statistics)) is not None:
                 self._computed[statistic] = value
         return self._computed.get(statistic)

@@ -1,7 +1,7 @@
 """A random variable of a model, with its law given its parents."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 
 from sympy import Add, Eq, Expr, Or, S, Symbol
 
@@ -14,8 +14,9 @@ from symbayes.algebra.tidy import simplified
 from symbayes.errors import Span
 from symbayes.families import Family
 from symbayes.inference.declaring import Draft
+from symbayes.inference.statistics import outside_statistics
 from symbayes.laws.law import Law
-from symbayes.special import Indicator, substitute
+from symbayes.special import Indicator
 
 
 class Variable:
@@ -121,10 +122,9 @@ class Variable:
         """One more observation like this, with its covariates renamed."""
         symbols = set().union(*(term.free_symbols for term in self.terms))
         renamed = {s: rename(s) for s in symbols if rename(s) != s} | {self.symbol: Symbol(name)}
-        facts = facts.plus(
-            c.substitute(renamed) for c in facts.known if c.free_symbols & renamed.keys()
-        )
-        law = self.law.map(lambda x: substitute(x, renamed), facts, Symbol(name))
+        change = partial(outside_statistics, changes=renamed)
+        facts = facts.plus(c.map(change) for c in facts.known if c.free_symbols & renamed.keys())
+        law = self.law.map(change, facts, Symbol(name))
         variable = Variable(name, law, self.parents, self.draft)
         variable.renamed = renamed
         return variable

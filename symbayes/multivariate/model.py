@@ -150,7 +150,7 @@ class VectorModel(Model):
         return super().given(entries)
 
     def update(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> Model:
-        stage = self.given(values, **named)
+        stage = self._stage({**(values or {}), **named})
         assert isinstance(stage, VectorModel)
         return Model(restarted(stage._vectors), stage._own, (*self._history, stage))
 

@@ -186,3 +186,24 @@ def test_gamma_functions_cancel_before_a_predictive_is_integrated():
 def test_a_normal_sample_gets_the_textbook_form(prior, question, expected):
     model = sb.model(f"{prior}; y[i] ~ N(mu, precision=tau)")
     assert expected in unicodedata.normalize("NFC", repr(model.ask(question)))
+
+
+def test_an_update_takes_the_data_of_the_model_first():
+    model = sb.model("theta ~ Beta(1, 1); y ~ Binomial(n, theta); n = 10; y = 3")
+    assert model.update(y=5, n=8).prior.params == (9, 11)
+    assert model.update(y=3, n=10).prior.params == (4, 8)
+    vector = sb.model("p ~ Dirichlet([1, 1]); y ~ Multinomial(n, p); y = [1, 2]")
+    assert list(vector.update(y=[3, 0]).prior.params[0]) == [5, 3]
+
+
+def test_a_hierarchy_is_updated_by_its_hyperparameter():
+    model = sb.model("mu ~ N(0, 1); theta[i] ~ N(mu, 1); y[i] ~ N(theta[i], 1)")
+    assert model.update(y=[1, 2]).given(y=[3]).ask("mu | y").params == (
+        sympy.Rational(6, 5),
+        sympy.Rational(2, 5),
+    )
+
+
+def test_a_point_null_is_a_model_to_compare():
+    models = ["theta ~ Beta(1, 1); y ~ Binomial(10, theta); y = 7", "y ~ Binomial(10, 1/2); y = 7"]
+    assert float(sb.compare(models).result["M2"]) == pytest.approx(1 / (1 + 1024 / 120 / 11))
