@@ -1,6 +1,6 @@
 """Explains questions in turn, and derives each law that they need once, before its first use."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -143,9 +143,19 @@ class Task:
     def derived(self, variable: Variable) -> Law:
         """The law of a variable under the question's conditions, with its steps put before."""
         knowledge = self.knowledge
-        if knowledge.informs(variable) or self.setting.latent_parents(variable, knowledge):
-            self.explainer.explain(self.subject(variable))
+        names, subject = self.setting.names, self.subject(variable)
+        has_steps = knowledge.informs(variable) or self.setting.latent_parents(variable, knowledge)
+        if has_steps and not (names.has_met(subject) or names.has_met(self.what_matters(variable))):
+            self.explainer.explain(subject)
         return knowledge.law(variable)
+
+    def what_matters(self, variable: Variable) -> Hashable:
+        """The part of the conditions on which a posterior depends."""
+        stated = [x for x in self.conditions_for([variable]) if not isinstance(x, t.Name)]
+        ancestry, seen = self.setting.network.ancestry, self.knowledge.seen
+        family = {*ancestry([variable, *(v for v in seen if variable in ancestry([v]))])}
+        related = (v for v in seen if not family.isdisjoint(ancestry([v])))
+        return variable, frozenset(related), frozenset(stated)
 
     def summarised(self) -> Law:
         """The law of what the question is about, with its steps put before."""
@@ -177,15 +187,16 @@ class Task:
         return named, [Prose(text("Write {}, where {}.", statement, listed(named.equations())))]
 
     def _short_parameters(self, variable: Variable, member: Match) -> Iterator[Expr]:
-        """A name for each parameter, unless it is a name already, or a number that bounds x."""
+        """A name for each parameter, unless it is a name already, or a plain bound of x."""
         names, subject, family = self.setting.names, self.subject(variable), member.family
         if is_posterior := self.knowledge.informs(variable):
             fresh = names.of_posterior(subject, variable, family)
         else:
             choose = names.numbered if self.asked.conditions else names.plain
             fresh = [choose((subject, letter), letter) for letter in family.letters]
+        are_ends = set(family.symbols) <= set(family.support.ends)
         for own, value, name in zip(family.symbols, member.parameters, fresh, strict=True):
-            is_bound = own in family.support.ends and value.is_number
+            is_bound = own in family.support.ends and (value == 1 or (are_ends and value.is_number))
             is_data = is_posterior and any(value == seen.symbol for seen in self.knowledge.seen)
             yield value if is_bound or (is_a_name(value) and not is_data) else name
 

@@ -18,6 +18,7 @@ from symbayes.notation import tree as t
 from symbayes.notation.composing import call, extent, given, holds, product, summed
 from symbayes.notation.numerals import LARGEST_SIMPLE, SHOWN_DIGITS, decimal, equation, is_rounded
 from symbayes.notation.writing import Writer
+from symbayes.special import Integral, Series
 from symbayes.special.tails import Quantile, Tail
 
 LONGEST_PARAMETER = 6
@@ -61,8 +62,8 @@ def as_typed(node: t.Node | None, value: Expr, write: Writer) -> t.Node:
 
 def compact(value: Expr, write: Writer) -> t.Node:
     """A parameter or a weight; a number that takes long to write is rounded."""
-    is_number = value.is_number and not value.has(S.Infinity, S.NegativeInfinity, S.NaN)
-    if not is_number or value in write.shown:
+    is_finite = not value.has(S.Infinity, S.NegativeInfinity, S.NaN) or value.has(Integral, Series)
+    if not (value.is_number and is_finite) or value in write.shown:
         return write(value)
     is_long = size(value) > LONGEST_PARAMETER
     is_long = is_long or (write.brief and (value.has(Add, Tail, Quantile) or not is_simple(value)))

@@ -118,8 +118,8 @@ def _subject(setting: Setting, variable: Variable) -> t.Node:
     target = written_name(variable.symbol.name)
     if not isinstance(typed := variable.draft.declaration.target, t.Name | t.Index):
         return given(typed.unplaced(), setting.parents_of(variable))
-    is_alike = t.names_in(variable.draft.declaration.right).isdisjoint(setting.network.scope.items)
-    if variable.is_sample and is_alike:
+    varying = (*setting.network.scope.items, str(variable.index))
+    if variable.is_sample and t.names_in(variable.draft.declaration.right).isdisjoint(varying):
         target = t.Index(t.Name(variable.name), (t.Range(t.ONE, setting.write(variable.size)),))
     return given(target, setting.parents_of(variable))
 

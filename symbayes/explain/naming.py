@@ -115,6 +115,9 @@ class Names:
         """Those of the definitions that the reader has not met, and is now taken to have met."""
         return list(filter(self.is_new, definitions))
 
+    def has_met(self, matter: Hashable) -> bool:
+        return matter in self._met
+
     def is_new(self, matter: Hashable) -> bool:
         """Whether a question, or anything else that is said once, comes up for the first time."""
         count = len(self._met)

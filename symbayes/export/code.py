@@ -81,9 +81,14 @@ class File:
         """The answer as a function, what that gives, and whether it is a density."""
         evaluator = self.evaluator.fresh()
         answer = evaluator.answer(about)
-        domain, facts = evaluator.domain(), self.model.network.facts
         first = [x for part in about.walk() for x in self._symbols(part)][:1]
         is_density = isinstance(about, t.Call) and about.name == "p"
+        if is_density:  # a sample's density has no case for items outside their support
+            names = (t.Name(v.name) for v in self.model.network.data if v.is_sample)
+            evaluator.given.append(
+                evaluator.knowledge(tuple(x for x in names if x in about.walk()))
+            )
+        domain, facts = evaluator.domain(), self.model.network.facts
         if isinstance(answer, Law):
             first, facts, is_density = [answer.variable], answer.facts, True
             if not answer.is_proper:
@@ -125,7 +130,7 @@ class Function(StrPrinter):
             for c in domain
             if not c.free_symbols <= self.sizes.keys()
             and c.free_symbols <= needed | self.sizes.keys()
-            and c.free_symbols.isdisjoint(first)
+            and (c.free_symbols.isdisjoint(first) or c.boolean().has(Statistic))
         ]
         self.names: dict[Any, str] = {}
         self.index: Statistic | None = None

@@ -81,7 +81,8 @@ class Quotient:
         ratios = []
         for base, k in list(self.above.items()):
             others = [other for other, own in self.below.items() if own == k]
-            if len(others) == 1 and not k.is_Number:
+            is_split = base.is_Integer and k.is_Rational and k.q > 2  # as 2.5^0.3 is by the algebra
+            if len(others) == 1 and (not k.is_Number or (is_split and others[0].is_Integer)):
                 del self.above[base], self.below[others[0]]
                 ratios.append((base, others[0], k))
         return ratios

@@ -37,6 +37,8 @@ ANALYSES = [
     "p(theta) propto 1; y[i] ~ N(theta, sigma^2)",
 ]
 ASKED = [
+    ("r ~ Gamma(mean=5, sd=1.5); y ~ Poisson(r); y = 3", "r | y"),
+    ("theta ~ Pareto(1, 50); y ~ Uniform(0, theta); y = 212", "E(theta | y)", "y_new | y"),
     ("theta ~ Beta(a, b); y[i] ~ Geometric(theta)", "y_new | y"),
     ("theta ~ Beta(a, b); y ~ NegativeBinomial(r, theta)", "p(y)", "E(theta | y)"),
     ("theta ~ Beta(a, b); y[i] ~ Binomial(10, theta), i = 1..n", "p(y)"),
@@ -119,6 +121,9 @@ ASKED = [
 CASES = [(model,) for model in ANALYSES] + ASKED
 
 BEYOND_THE_CHECKER = [
+    ("a ~ N(0, 1); b ~ N(0, 1)", "a/b"),
+    ("a ~ N(1, 1); b ~ Exponential(2)", "a - b"),
+    ("theta ~ N(2, 9)", "c*theta + d"),
     ("theta ~ N(0, 1); y ~ Laplace(theta, 1)", "information(theta)"),
     ("sigma^2 ~ InverseGamma(a, b); mu ~ N(m, sigma^2/k); y[i] ~ N(mu, sigma^2)",),
     ("p(mu, sigma^2) propto 1/sigma^2, sigma^2 > 0; y[i] ~ N(mu, sigma^2); y = [1, 2, 4, 9]",),

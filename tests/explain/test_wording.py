@@ -6,7 +6,8 @@ import unicodedata
 
 import numpy as np
 import pytest
-from scipy import stats
+import sympy
+from scipy import integrate, stats
 
 import symbayes as sb
 from symbayes.notation import tree as t
@@ -347,3 +348,108 @@ def test_the_interval_of_an_angle_is_an_arc():
 def test_a_covariance_matrix_takes_no_root():
     model = sb.model("p(a, b, sigma^2) propto 1/sigma^2; y[i] ~ N(a + b*x[i], sigma^2)")
     assert "MvNormal((m₁, m₂), σ² [[" in model.derive("a | y").styled(normal="sd").text()
+
+
+TWO_SAMPLES = (
+    "p(a, s^2) propto 1/s^2; p(b, r^2) propto 1/r^2; x[i] ~ N(a, s^2); y[j] ~ N(b, r^2), j = 1..m; "
+    "n = 32; m = 36; mean(x) = 1.013; var(x) = 0.24^2; mean(y) = 1.173; var(y) = 0.2^2"
+)
+EXPOSURES = "r ~ Gamma(mean=5, sd=1.5); y[i] ~ Poisson(h[i]*r); y = [12, 30]; h = [2, 6]"
+TWO_RATES = "a ~ Gamma(2, 1); b ~ Gamma(2, 1); x ~ Poisson(a); y ~ Poisson(b); x = 7; y = 3"
+
+
+@pytest.mark.parametrize(
+    ("model", "questions", "count"),
+    [
+        (LINE, ("b | y", "y_new | y, x_new = 5"), 1),
+        (LINE, ("b | y", "a | data"), 1),
+        (EXPOSURES, ("r | y", "y_new | y, h_new = 8", "E(y_new | y, h_new = 2)"), 1),
+        (TWO_RATES, ("a | x", "P(a > b | x, y)"), 2),
+        (TWO_SAMPLES, ("a | x", "b - a | x, y"), 2),
+    ],
+)
+def test_a_posterior_is_derived_once(model, questions, count):
+    lines = worked(model, *questions)
+    assert lines.count("[Bayes' theorem]") == count
+    assert "says nothing more" not in lines
+
+
+def test_a_new_covariate_goes_into_the_predictive():
+    x = np.array([[1, 1], [1, 2], [1, 3]])
+    covariance = np.linalg.inv(x.T @ x + np.eye(2) / 100)
+    mean, variance = [1, 5] @ covariance @ x.T @ [2, 4, 7], 1 + [1, 5] @ covariance @ [1, 5]
+    assert f"N({mean:.6g}, {variance:.6g})" in worked(LINE, "b | y", "y_new | y, x_new = 5")
+
+
+@pytest.mark.parametrize(
+    ("model", "ending"),
+    [
+        (
+            "mu ~ 0.5*Discrete({0: 1}) + 0.5*N(0, tau^2)",
+            "μ | y ~ w* Discrete({0: 1}) + (1 − w*) N(",
+        ),
+        ("mu ~ 0.5*N(a, u) + 0.5*N(b, v)", "w* = (0.5 · m₁)/(0.5 · m₁ + 0.5 · m₂)"),
+        ("mu ~ " + " + ".join(f"0.2*N({k}, v)" for k in range(5)), "too long to show"),
+    ],
+)
+def test_a_mixture_ends_on_a_result(model, ending):
+    assert ending in worked(f"{model}; y[i] ~ N(mu, sigma^2)", "mu | y")
+
+
+@pytest.mark.parametrize(
+    ("model", "questions", "shown", "absent"),
+    [
+        (EXPOSURES, ("r | y",), "(20/9)^(100/9)/Γ(100/9)", "0.0015"),
+        (
+            "theta ~ 0.75*Gamma(3, 1) + 0.25*Gamma(7, 1); y ~ Poisson(theta); y = 2",
+            ("theta | y",),
+            "0.25 · 1/720",
+            "0.00138",
+        ),
+        (
+            "tau ~ Gamma(0.001, 0.001); y[i] ~ N(0, precision=tau); y = [1, 2]",
+            ("1/sqrt(tau) | y",),
+            "2.501^1.001",
+            "2501",
+        ),
+        (TWO_SAMPLES, ("a | x, y",), "t(31, 1.013, 0.0424264)", "p(y | b"),
+        ("D ~ Bernoulli(0.001); T ~ Bernoulli(0.9*D + 0.02); T = 1", (), "product", "exp("),
+        ("theta ~ Pareto(1, 50); y ~ Uniform(0, theta); y = 212", (), "max(212, ỹ)³", "212^α"),
+        (
+            "a ~ Gamma(1, 1); k ~ Discrete({1: 1/2, 2: 1/2}); y[i] ~ Poisson(1 + a*I(i > k)); "
+            "y = [4, 5, 1]",
+            ("k | y",),
+            "k | y ~ Discrete({1: 0.",
+            "iid",
+        ),
+        (
+            "p(mu, tau) propto 1, tau > 0; theta[j] ~ N(mu, tau^2); y[j] ~ N(theta[j], s[j]^2); "
+            "y = [28, 8, -3, 7, -1, 1, 18, 12]; s = [15, 10, 16, 11, 9, 11, 10, 18]",
+            ("E(theta[1] | y)",),
+            "E(E(θ₁ | μ, τ, y) | y)",
+            "predictive",
+        ),
+        (f"{COUNT}; phi = logit(theta)", ("y | phi = 0",), "φ = 0 means θ = 1/2", "∫"),
+        ("theta ~ N(2, 9)", ("c*theta + d",), "dθ/dφ = 1/c", "collects"),
+        ("a ~ N(0, 1); b ~ N(0, 1)", ("a/b",), "|b| p(a = bz) p(b) db", "slope"),
+    ],
+)
+def test_no_machinery_shows(model, questions, shown, absent):
+    lines = worked(model, *questions)
+    assert shown in lines
+    assert absent not in lines
+
+
+@pytest.mark.parametrize(
+    ("function", "solved"),
+    [("a - b", lambda z, b: z + b), ("a/b", lambda z, b: z * b), ("a*b", lambda z, b: z / b)],
+)
+def test_a_convolution_is_the_slope_of_the_distribution_function(function, solved):
+    def below(z):
+        return stats.gamma(3).expect(lambda b: stats.norm.cdf(solved(z, b), 1))
+
+    steps = sb.model("a ~ N(1, 1); b ~ Gamma(3, 1)").derive(function).steps
+    (integral,) = (step.formula for step in steps if step.reason == ("the two densities",))
+    body = sympy.lambdify(["z", "b"], Meaning()(integral.body).doit())
+    area = integrate.quad(lambda b: body(0.7, b), 0, np.inf)[0]
+    assert area == pytest.approx((below(0.701) - below(0.699)) / 0.002, rel=1e-4)

@@ -200,6 +200,10 @@ def test_values_that_the_model_rules_out_are_errors(rscript):
     for bad in ({"a": -1}, {"y": [1, 2]}, {"y": [1, -2, 3]}):
         with pytest.raises(ValueError, match="The model needs"):
             mean(**COUNTS | bad)
+    evidence = python_module(functions(sb.model("theta ~ Pareto(1, 1); y[i] ~ Uniform(0, theta)")))
+    assert evidence["evidence"]([1, 3]) == pytest.approx(1 / 81)
+    with pytest.raises(ValueError, match="min_y >= 0"):
+        evidence["evidence"]([-1, 3])
     of_ten = python_module(functions(sb.model(POISSON, n=10)))["posterior_mean"]
     with pytest.raises(ValueError, match="== 10"):
         of_ten(**COUNTS)

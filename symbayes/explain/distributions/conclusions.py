@@ -117,7 +117,8 @@ def conclusion(subject: t.Node, law: Law, kernel: t.Node, write: Writer) -> list
     x, part = law.variable, law.only
     if not law.is_proper:
         return [Prose(_why_improper(law, write))]
-    is_stated = law.is_closed or bool(part and has_a_name(part))
+    is_table = law.name == "Discrete" and all(weight.is_number for weight in law.weights)
+    is_stated = law.is_closed or is_table or bool(part and has_a_name(part))
     statement = law_statement(subject, law, write) if is_stated else None
     if statement is None or not is_legible(statement, LONGEST_STATEMENT):
         line = with_support(t.relate(call("p", subject), "propto", kernel), x, law.hull, write)

@@ -133,11 +133,13 @@ def conjugacy_sections(setting: Setting) -> list[Section]:
     theta, data = setting.standard.unknown, setting.network.data
     knowledge = setting.evaluator.knowledge(setting.standard.given)
     verdict = conjugacy(theta, knowledge, setting.write)
+    title = _TITLES.get(verdict.kind, "Why the prior is not conjugate")
+    if theta.law.name == "Bernoulli":  # any function of two values has the form
+        return [Section((title,), (Prose(verdict.explanation),))]
     form: list[Block] = []
     if len(data) == 1 and data[0] in knowledge.seen and data[0].law.name != "Discrete":
         form = likelihood_blocks(setting, data[0], theta)
     prior = _prior_form(setting, theta) if verdict.kind == "conjugate" else []
-    title = _TITLES.get(verdict.kind, "Why the prior is not conjugate")
     reasons = (*prior, Prose(verdict.explanation))
     if len(form) < 2 or theta.draft.derived == "conjugate":
         return [Section((title,), (*form[: len(form) < 2], *reasons))]

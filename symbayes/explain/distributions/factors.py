@@ -54,6 +54,8 @@ class Factors:
         self.data = [factor for factor in found if factor.role == "data"]
         self.priors = [factor for factor in found if factor.role == "prior"]
         self.all = [*self.data, *self.priors]
+        self._tables = [f for f in self.priors if f.variable.law.name == "Discrete"]
+        """Priors that go by their labels, since their formulas are strings of indicators."""
         self.kernel = ONE.times(*(factor.kernel for factor in self.all))
 
     def _terms(self) -> dict[Variable, list[Product]]:
@@ -132,10 +134,15 @@ class Factors:
         return self._side_by_side([self.written(factor) for factor in self.all])
 
     def written(self, factor: Factor) -> t.Node:
+        if factor in self._tables:
+            return self.setting.label(factor.variable)
         return self.with_bounds(self.kernel_node(factor.kernel, self.write), factor.kernel, factor)
 
     def collected(self, kernel: Product, write: Writer) -> t.Node:
-        return self.with_bounds(self.kernel_node(kernel, write), kernel)
+        for table in self._tables:
+            kernel = kernel.over(table.kernel)
+        node = self.with_bounds(self.kernel_node(kernel, write), kernel)
+        return product([node, *map(self.written, self._tables)]) if self._tables else node
 
     def kernel_node(self, kernel: Product, write: Writer) -> t.Node:
         inner = kernel.split(self.symbols)[0]
@@ -165,7 +172,7 @@ class Factors:
         if self.is_censored(factor):
             chance = formula_of(factor.whole, self.symbolic.facts, self.write)
             return self.with_bounds(chance, factor.kernel, factor)
-        if not self.states(factor):
+        if factor in self._tables or not self.states(factor):
             return self.written(factor)
         item = variable.density.split(self.symbols)[0] if variable.is_sample else factor.kernel
         density = self.with_bounds(self.setting.density(variable), item, factor)

@@ -75,7 +75,11 @@ class Prediction:
         if not (member := part and part.member):
             is_changed = part and part.match and part.match.change and has_a_name(part)
             lead = [Prose(("By a change of variable,",))] if is_changed else []
-            return [*lead, Display(law_statement(self.subject, general, write), boxed=True)]
+            statement = Display(law_statement(self.subject, general, write), boxed=True)
+            law = self.knowledge.law(self.target)
+            if named.values and named.is_numeric and not is_changed and law.is_closed:
+                return boxed_if_short(self.subject, law, write, "In numbers,")
+            return [*lead, statement]
         words = Prose(text("This is {} distribution, so", kind_of(member)))
         return [words, *restated(self.subject, member, named, self.knowledge)]
 

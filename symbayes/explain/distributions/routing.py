@@ -1,7 +1,5 @@
 """Chooses the steps to a distribution by what is known, and what must be integrated out."""
 
-from collections.abc import Hashable
-
 from symbayes.explain.distributions import groups, predictive, several
 from symbayes.explain.distributions.conclusions import boxed_if_short
 from symbayes.explain.distributions.evidence import second_route_blocks
@@ -13,7 +11,6 @@ from symbayes.explain.naming import Named
 from symbayes.inference.givens import solved_for_variable
 from symbayes.inference.variable import Variable
 from symbayes.laws.law import Law
-from symbayes.notation import tree as t
 from symbayes.notation.composing import given
 from symbayes.notation.derivation import STANDARD, Block, Display, Prose, Text, listed, text
 
@@ -72,7 +69,7 @@ def _posterior(task: Task, variable: Variable) -> None:
         if idle := [x for x in conditions_of(subject) if x not in bearing]:
             words = text("Nothing links {} to {}, so it drops out.", task.target, listed(idle))
             blocks.insert(0, Prose(words, STANDARD))
-    elif not task.explainer.is_new(_what_matters(task, variable)):
+    elif not task.explainer.is_new(task.what_matters(variable)):
         words = text("The rest of what is given says nothing more about {}, so", task.target)
         blocks = boxed_if_short(subject, task.value, task.write, words)
     elif (
@@ -87,15 +84,6 @@ def _posterior(task: Task, variable: Variable) -> None:
 def _is_tabled(prior: Law, posterior: Law) -> bool:
     """Whether a family's few values, such as a Bernoulli's, are best updated one by one."""
     return (posterior.name == "Bernoulli" or not posterior.is_member) and bool(values_of(prior))
-
-
-def _what_matters(task: Task, variable: Variable) -> Hashable:
-    """The part of the conditions on which a posterior depends."""
-    stated = [x for x in task.conditions_for([variable]) if not isinstance(x, t.Name)]
-    ancestry, seen = task.setting.network.ancestry, task.knowledge.seen
-    family = {*ancestry([variable, *(v for v in seen if variable in ancestry([v]))])}
-    related = (v for v in seen if not family.isdisjoint(ancestry([v])))
-    return variable, frozenset(related), frozenset(stated)
 
 
 def _posterior_title(task: Task, variable: Variable, is_marginal: bool) -> Text:
