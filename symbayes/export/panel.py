@@ -77,6 +77,8 @@ class Panel:
                 points = points_of(self.lines, window)
                 heights = shape.heights(points) * holds(x=points)
                 return series("bars", points, heights, label, colour, width=0.8 * _gap(points))
+            if isinstance(condition, sympy.Eq) and bounds:
+                return series("rule", bounds * 2, [0, top], label, colour, "dashed")
             edges = [b + side * 1e-9 * (window[1] - window[0]) for b in bounds for side in (-1, 1)]
             places = np.union1d(shape.landmarks(window), edges)
             found = sampled(lambda at: np.where(holds(x=at), shape.heights(at), 0), places, top)

@@ -87,19 +87,24 @@ def standard_charts(model: Model, questions: Sequence[t.Node]) -> list[Chart]:
 
 
 def _unknowns_to_draw(model: Model, questions: Sequence[t.Node]) -> Sequence[t.Node]:
-    """Of many unknowns, a few: those that the questions name, or else the first. None is all."""
-    subjects, named = posteriors(model), {x for q in questions for x in t.names_in(q)}
-    if len(subjects) <= MOST_UNASKED:
-        return ()
-    asked = [subject for subject in subjects if t.names_in(target_of(subject)) & named]
-    return (asked or subjects)[:MOST_UNASKED]
+    """The unknowns and the groups that the questions name, or else the first few. None is all."""
+    subjects, groups = posteriors(model), _groups(model)
+    parts = dict.fromkeys(part.unplaced() for question in questions for part in question.walk())
+    items = (x for x in parts if isinstance(x, t.Index) and x.children()[0] in groups)
+    asked = [_about(subjects[0], item) for item in items if len(t.names_in(item)) == 1]
+    named = {name for question in questions for name in t.names_in(question)}
+    plain = (subject for subject in subjects if target_of(subject) not in groups)
+    asked += [subject for subject in plain if t.names_in(target_of(subject)) & named]
+    is_all = asked in ([], subjects) or has_vectors(model.statements)
+    return () if is_all and len(subjects) <= MOST_UNASKED else (asked or subjects)[:MOST_UNASKED]
 
 
 def _is_worth_drawing(model: Model, question: t.Node) -> bool:
     if isinstance(question, t.Call):
         signs = {s for part in question.walk() if isinstance(part, t.Relation) for s in part.signs}
         return question.name == "laplace" or (question.name == "P" and bool(signs - {"=", "!="}))
-    return not t.names_in(target_of(question)) <= unknowns_of(model)
+    is_combined = isinstance(target := target_of(question), t.Sum | t.Product | t.Fraction)
+    return is_combined or not t.names_in(target) <= unknowns_of(model)
 
 
 def _marginals(model: Model) -> Iterator[t.Node]:

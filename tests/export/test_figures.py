@@ -8,7 +8,7 @@ from scipy import stats
 
 import symbayes as sb
 from symbayes.export import figures
-from symbayes.export.plotting import charts
+from symbayes.export.plotting import charts, standard_charts
 from symbayes.export.terminal import words
 
 COIN = sb.model("theta ~ Beta(9, 3); y ~ Binomial(n, theta); n = 20; y = 8")
@@ -181,3 +181,27 @@ def test_a_hierarchy_is_drawn_by_what_its_groups_share_or_else_by_its_groups():
     assert sb.model(f"b ~ Gamma(1, 1); r[j] ~ Gamma(2, b); {data}").plot().get_xlabel() == "b"
     axes = sb.model(f"r[j] ~ Gamma(2, 1); {data}").plot()
     assert [ax.get_xlabel() for ax in axes] == ["r₁", "r₂"]
+
+
+def test_a_density_at_a_point_is_a_rule():
+    model = sb.model("theta ~ Beta(9, 6); phi = logit(theta)")
+    (chart,) = charts(model, "p(phi = 0)")
+    assert [mark.x for mark in chart.series if mark.kind == "rule"] == [(0, 0)]
+
+
+@pytest.mark.parametrize(
+    ("model", "question", "drawn"),
+    [
+        ("a ~ N(0, 1); b ~ N(0, 1)", "a/b", ["a/b"]),
+        ("a ~ N(0, 1); b ~ N(0, 1); y ~ N(a + b, 1); y = 2", "E(b | y)", ["b"]),
+        (
+            "m ~ N(0, 1); a[j] ~ N(m, 1); y[j] ~ N(a[j], 1); y = [1, 2, 4]",
+            "E(a[2] | y)",
+            ["a[2]"],
+        ),
+    ],
+)
+def test_a_deck_draws_what_it_is_asked_about(model, question, drawn):
+    model = sb.model(model)
+    found = standard_charts(model, [model.read(question)])
+    assert [chart.x_label for chart in found] == [(model.read(x).unplaced(),) for x in drawn]
