@@ -3,8 +3,10 @@
 Whatever could overflow or underflow is *wild*, and is computed as a logarithm and a sign.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, reduce
+from itertools import permutations, repeat
 from typing import Any
 
 import sympy
@@ -183,24 +185,28 @@ class Compiler:
 
     def _logged_factors(self, e: Expr) -> Iterator[tuple[Logged, bool]]:
         """Each factor, and whether it divides. Gamma functions that grow alike go in pairs."""
-        sides: tuple[list[Expr], list[Expr]] = [], []
+        powers: Counter[Expr] = Counter()
         for factor in Mul.make_args(e):
-            divides = factor.is_Pow and factor.exp is S.NegativeOne
-            factor = factor.base if divides else factor
-            if type(factor) not in functions.GAMMAS:
-                yield self.logged(factor), divides
-                continue
-            for side, arguments in enumerate(functions.GAMMAS[type(factor)](*factor.args)):
-                sides[side ^ divides].extend(arguments)
-        above, below = sides
-        for a in above:
-            b = next((b for b in below if self._varies(a) and not self._varies(a - b)), None)
-            if b is None:
-                yield functions.gamma(self.code, self.linear(a)), False
+            base, k = factor.args if factor.is_Pow and factor.exp.is_Integer else (factor, S.One)
+            if type(base) in functions.GAMMAS:
+                above, below = functions.GAMMAS[type(base)](*base.args)
+                for argument, way in [*zip(above, repeat(k.p)), *zip(below, repeat(-k.p))]:
+                    powers[argument] += way
             else:
-                below.remove(b)
-                yield functions.gamma_ratio(self.code, *map(self.linear, (a, b, a - b))), False
-        yield from ((functions.gamma(self.code, self.linear(b)), True) for b in below)
+                yield (self.logged(base), True) if k == -1 else (self.logged(factor), False)
+        for a, b in permutations(powers, 2):
+            count = min(powers[a], -powers[b])
+            if count > 0 and self._varies(a) and not self._varies(a - b):
+                powers.update({a: -count, b: count})
+                ratio = functions.gamma_ratio(self.code, *map(self.linear, (a, b, a - b)))
+                yield self._raised(ratio, count), False
+        for a, count in powers.items():
+            yield self._raised(functions.gamma(self.code, self.linear(a)), abs(count)), count < 0
+
+    def _raised(self, x: Logged, count: int) -> Logged:
+        if count < 2:
+            return x if count else self.logged(S.One)
+        return self.code.log_power(x, self.linear(S(count)))
 
     def _logged_number(self, e: Expr) -> Logged:
         code, sign = self.code, "(-1.0)" if e.is_extended_negative else None

@@ -1,4 +1,4 @@
-"""Rewrites differences of probabilities, so that nothing cancels where those near 1."""
+"""Rewrites differences that would cancel: of probabilities near 1, and of sums of squares."""
 
 from collections.abc import Callable
 
@@ -6,7 +6,7 @@ import sympy
 from sympy import Add, Basic, Expr, Lt, Mul, Piecewise, S
 
 from symbayes import special
-from symbayes.special import StudentCdf, substitute
+from symbayes.special import SampleSum, StudentCdf, substitute
 from symbayes.special.tails import OPPOSITES, Tail
 
 _OPPOSITES = OPPOSITES | {sympy.erf: sympy.erfc}
@@ -23,6 +23,20 @@ def without_complements(expression: Basic) -> Basic:
     found = {e: _REWRITINGS.get(e.args[0], _window)(e) for e in pairs}
     found |= {e: _from_above(e) for e in expression.atoms(*_FROM_ABOVE)}
     found = {e: better for e, better in found.items() if better is not None}
+    return substitute(expression, found) if found else expression
+
+
+def centred(expression: Basic) -> Basic:
+    """`sum(y^2) - sum(y)^2/n` as a sum of squares about the mean, which may be large."""
+    found = {}
+    for e in expression.atoms(Add):
+        for term, squares in ((x, s) for x in e.args for s in x.atoms(SampleSum)):
+            base, power = squares.body.as_base_exp()
+            total = SampleSum(base, squares.index, squares.size)
+            scale, mean = term / squares, total / squares.size
+            if power == 2 and (other := -scale * total * mean) in e.args and not scale.has(squares):
+                about = SampleSum((base - mean) ** 2, squares.index, squares.size)
+                found[e] = e - term - other + scale * about
     return substitute(expression, found) if found else expression
 
 

@@ -19,6 +19,8 @@ def as_number(name: str, value: Any) -> Array:
     """A float, or an array of them."""
     if type(value) is float:
         return value
+    if getattr(value, "mask", None) is not None and np.ma.is_masked(value):
+        raise ModelError(f"{name} has masked entries. Leave them out, or give their values.")
     try:
         if type(value) is int:
             return float(value)
@@ -130,7 +132,7 @@ class Keywords:
             check = Evaluator(compiled, [values[s] for s in samples])
             if not samples:
                 self._checks[present] = check
-        for condition, holds in zip(check.program.expressions, check.holds(*varying), strict=True):
+        for condition, holds in zip(check.program.stated, check.holds(*varying), strict=True):
             if holds is not True and not np.all(holds):
                 raise ModelError(self._violation(condition, holds, values))
 

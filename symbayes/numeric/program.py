@@ -11,7 +11,7 @@ from sympy import Basic, Expr, Piecewise, Symbol
 from symbayes.numeric.backends import DOUBLE, GIVES_UP, LONG, SCALAR, Backend
 from symbayes.numeric.code import Code, Error
 from symbayes.numeric.compiler import Compiler
-from symbayes.numeric.complements import without_complements
+from symbayes.numeric.complements import centred, without_complements
 from symbayes.numeric.functions import LINEAR
 from symbayes.special.tails import Quantile
 
@@ -37,6 +37,7 @@ class Program:
         fixed: tuple[Symbol, ...],
         varying: tuple[Symbol, ...],
     ) -> None:
+        self.stated, expressions = expressions, tuple(map(centred, expressions))
         if form != "truth":
             expressions = tuple(map(without_complements, expressions))
         self.expressions, self.form = expressions, form

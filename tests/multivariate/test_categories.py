@@ -172,3 +172,9 @@ def test_a_label_that_cannot_occur_names_its_entry():
     with pytest.raises(sb.errors.EntryError) as caught:
         sb.model("theta ~ Dirichlet(1, 1, 1); y[i] ~ Categorical(theta); y = [1, 4, 3]")
     assert caught.value.entries == {"y": 1}
+
+
+@pytest.mark.parametrize("question", ["Corr(y[i], y[j])", "Cov(y[i], y_new)", "theta | c"])
+def test_what_would_be_passed_over_is_refused(question):
+    with pytest.raises(sb.SymbayesError, match=r"one item|a statistic of y"):
+        sb.model("theta ~ Dirichlet(1, 1, 1); y[i] ~ Categorical(theta)").ask(question)

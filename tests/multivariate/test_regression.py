@@ -187,3 +187,12 @@ def test_steps_where_the_marginal_has_no_closed_form(question):
     steps = sb.model(f"{priors}; {LINE}; X = columns(1, x)").derive(question).text()
     assert steps.count("complete the square") == 1
     assert "predictive" not in steps
+
+
+@pytest.mark.parametrize("column", ["x", "x - mean(x)"])
+def test_a_new_value_of_a_column_gives_the_new_row(column):
+    model = sb.model(f"{SHORT}; X = columns(1, {column})")
+    line = np.polyfit(range(1, 8), [2, 3, 7, 8, 9, 13, 13], 1)
+    assert float(model.ask("E(y_new | y, x_new = 9)")) == pytest.approx(np.polyval(line, 9))
+    with pytest.raises(sb.ModelError, match="no use for z_new"):
+        model.ask("E(y_new | y, z_new = 9)")

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy import integrate, stats
+from scipy import integrate, special, stats
 
 import symbayes as sb
 from symbayes.numeric.evaluator import Evaluator
@@ -93,3 +93,27 @@ def test_a_pole_that_holds_no_mass_makes_no_piece():
     law = sb.model("a ~ Gamma(2, 1); b ~ Gamma(2, 1); y[i] ~ Gamma(a, b)", y=y).predictive.numeric()
     ((low, high),) = law.hpd(0.95)
     assert law.cdf(high) - law.cdf(low) == pytest.approx(0.95, rel=1e-9)
+
+
+@pytest.mark.parametrize("count", [5, 5000])
+def test_data_with_a_large_mean(count):
+    model = sb.model("p(mu, sigma^2) propto 1/sigma^2; y[i] ~ N(mu, sigma^2)")
+    mean, steps = model.lambdify("E(sigma^2 | y)"), np.arange(count) % 3 / 64
+    assert mean(y=1e9 + steps) == pytest.approx(count * steps.var() / (count - 3), rel=1e-9)
+    with pytest.raises(sb.ModelError, match="masked"):
+        mean(y=np.ma.masked_equal(steps, 0))
+
+
+def test_powers_of_gamma_functions_cancel_in_pairs(precise_values):
+    y, k = np.array([0, 1, 2, 5, 3]), np.array([20, 20, 19, 22, 14])
+    groups = "theta[j] ~ Beta(a, b), j = 1..J; y[j] ~ Binomial(k[j], theta[j]), j = 1..J"
+    model = sb.model(f"p(a, b) propto (a + b)^(-5/2), a > 0, b > 0; {groups}", y=y, k=k)
+    share, size = special.expit(np.linspace(-14, 14, 281))[:, None], np.exp(np.arange(-12, 60, 0.2))
+    weights = share * (1 - share) / size**0.5
+    for hits, trials in zip(y, k, strict=True):
+        for step in range(trials):
+            top = share * size + step if step < hits else (1 - share) * size + step - hits
+            weights = weights * top / (size + step)
+    right = (weights * share).sum() / weights.sum()
+    assert float(model.ask("E(a/(a + b) | y)")) == pytest.approx(right, rel=1e-8)
+    assert len(precise_values) < 100

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from itertools import pairwise
+from math import fsum
 from typing import Any
 
-from sympy import DiagMatrix, Expr, ImmutableMatrix, Mul, S, Symbol
+from sympy import DiagMatrix, Expr, ImmutableMatrix, Mul, Rational, S, Symbol
 
 from symbayes.algebra.data import Entries
 from symbayes.errors import ModelError
@@ -16,7 +17,7 @@ from symbayes.multivariate.algebra.density import determinant
 from symbayes.multivariate.algebra.functions import Powers, ones, total
 from symbayes.multivariate.arrays import TALL, Array, Tall
 from symbayes.multivariate.declaring.spelling import INVERTED
-from symbayes.multivariate.writing import TRANSPOSED
+from symbayes.multivariate.writing import TRANSPOSED, as_source
 from symbayes.notation import tree as t
 from symbayes.notation.meaning import CONSTANTS, Meaning, as_typed
 from symbayes.special import substitute
@@ -162,7 +163,7 @@ def _finite(matrix: ImmutableMatrix, node: t.Node) -> ImmutableMatrix:
 
 def _side_by_side(node: t.Call, meaning: Meaning, lists: Mapping[str, t.Node]) -> Array:
     parts: list[Any] = []
-    for argument in node.arguments:
+    for argument in (_with_means(x, meaning, lists) for x in node.arguments):
         given = lists.get(argument.name) if isinstance(argument, t.Name) else argument
         names = t.names_in(argument) - CONSTANTS.keys()
         if given is not None and is_list(given):
@@ -188,6 +189,15 @@ def _side_by_side(node: t.Call, meaning: Meaning, lists: Mapping[str, t.Node]) -
         return Tall(np.column_stack(list(filled)))
     full = (p if isinstance(p, Array) else ImmutableMatrix([p] * lengths[0]) for p in parts)
     return ImmutableMatrix.hstack(*map(arrays.explicit, full))
+
+
+def _with_means(node: t.Node, meaning: Meaning, lists: Mapping[str, t.Node]) -> t.Node:
+    match node:
+        case t.Call("mean", (t.Name(name),)) if is_list(lists.get(name, node)):
+            column = read_array(lists[name], meaning, {})
+            total = Rational(fsum(column.array.flat)) if isinstance(column, Tall) else sum(column)
+            return as_source(total / column.rows)
+    return node if is_list(node) else node.map(lambda part: _with_means(part, meaning, lists))
 
 
 def _row_by_row(node: t.Node, columns: Mapping[str, Array]) -> Array:

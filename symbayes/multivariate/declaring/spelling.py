@@ -1,6 +1,6 @@
 """Gives a model of vectors one spelling, in which each list has a name and each law a family."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from symbayes import limits
@@ -52,6 +52,7 @@ class Spelling:
         self.mentioned = {name for node in source for name in t.names_in(node)}
         self.names = Names({*self.mentioned, *stated.declarations}, {})
         given = {name: assignment.right for name, assignment in stated.assignments.items()}
+        given |= _new_designs(given)
         self.definitions = {
             name: right
             for name, right in given.items()
@@ -231,6 +232,25 @@ class Spelling:
                 wishes.insert(0, "V_0")
             arguments.append(self.with_names(node, *wishes))
         return Named(d, family, tuple(arguments))
+
+
+def _new_designs(given: Mapping[str, t.Node]) -> dict[str, t.Node]:
+    """With `X = columns(1, x)`, a value of `x_new` gives `X_new`. `mean(x)` stays that of x."""
+    found: dict[str, t.Node] = {}
+
+    def renewed(node: t.Node) -> t.Node:
+        if isinstance(node, t.Name) and is_list(given.get(node.name, node)):
+            if not is_list(value := given.get(name := f"{node.name}_new", node)) and name in given:
+                found[name] = t.Group("[]", (value,)).at(value.span)
+            return t.Name(name).at(node.span)
+        return node if isinstance(node, t.Call) and node.name == "mean" else node.map(renewed)
+
+    for name, node in given.items():
+        is_design = isinstance(node, t.Call) and node.name == "columns"
+        is_wanted = is_design and any(f"{column}_new" in given for column in t.names_in(node))
+        if is_wanted and f"{name}_new" not in given:
+            found[f"{name}_new"] = renewed(node)
+    return found
 
 
 def _as_chain(statement: t.Node) -> list[t.Node]:

@@ -9,6 +9,7 @@ from sympy import Dummy, Expr, MatrixSymbol, Symbol
 
 from symbayes.errors import ModelError, UndecidedError, did_you_mean
 from symbayes.inference import editing
+from symbayes.inference.network import is_future
 from symbayes.inference.scope import is_list
 from symbayes.inference.statements import STATISTICS
 from symbayes.multivariate.algebra import matrices as a
@@ -134,6 +135,26 @@ class Asked:
         self.seen: Seen = frozenset(
             v for x in known if x not in self.events and (v := self._seen(x))
         )
+        for condition in (x for x in known if isinstance(x, t.Name)):
+            self._require_a_use(condition, base)
+        self._draws: dict[str, t.Node] = {}
+
+    def _require_a_use(self, node: t.Name, base: VectorNetwork) -> None:
+        """What stands after the bar must not be passed over."""
+        name, layout = node.name, self.network.layout
+        for variable in (v for v in base.variables.values() if v.sample):
+            is_own = name != variable.name and name in (symbol.name for symbol in variable.symbols)
+            values = (value for _, sample, value in layout.statistics if sample == variable.name)
+            if is_own or (variable not in self.seen and any(name in t.names_in(x) for x in values)):
+                advice = f"Condition on {variable.name}, or give a value to mean({variable.name})."
+                raise ModelError(f"{name} is a statistic of {variable.name}. {advice}", node.span)
+        uses = [x for named in layout.named.values() for x in named.arguments]
+        known = {*base.names.taken, *base.variables, *t.names_in(t.Clauses(tuple(uses)))}
+        known |= {n for x in self.network.spelling.lists.values() for n in t.names_in(x)}
+        if known.isdisjoint((name, f"{name}^2")):
+            raise ModelError(
+                f"The model has no use for {name}.{did_you_mean(name, known)}", node.span
+            )
 
     def _seen(self, node: t.Node) -> Variable | None:
         inner = (
@@ -190,7 +211,9 @@ class Asked:
             )
             variable = self.exactly(name)
             if variable and variable.sample and variable not in self.seen:
-                return t.Name(f"{variable.name}_new").at(part.span)
+                return self._draw(f"{variable.name}_new", part)
+            if variable and is_future(variable.name) and name is part:
+                return self._draw(variable.name, part)
             return (
                 part
                 if isinstance(part, t.Index | t.Call)
@@ -200,6 +223,12 @@ class Asked:
             )
 
         return drawn(self.network.spelling.plain(node))
+
+    def _draw(self, name: str, typed: t.Node) -> t.Node:
+        if (other := self._draws.setdefault(name, typed)) != typed:
+            items = f"{as_typed(other)} and {as_typed(typed)}"
+            raise UndecidedError(f"In a model of vectors I ask about one item, not {items}.")
+        return t.Name(name).at(typed.span)
 
     def _is_of_sample(self, node: t.Node) -> bool:
         return any(v.sample for name in t.names_in(node) if (v := self.network.variables.get(name)))
