@@ -146,7 +146,7 @@ def _is_unknown(name: str, claim: Claim) -> bool:
 def plain_side(side: t.Node, trial: Trial, is_proportional: bool) -> t.Node:
     """One side as plain algebra; beside `∝`, without the factors that are free of the variable."""
     resolver = trial.resolver
-    if isinstance(side, t.Law) or (isinstance(side, t.Sum) and t.Law in map(type, parts(side))):
+    if t.Law in map(type, parts(side)):
         side = resolver.density(side, resolver.probability.subject()).guarded
     plain = resolver(side)
     return _kernel(plain, trial.varied) if is_proportional else plain

@@ -177,6 +177,9 @@ def density(law: t.Node, x: t.Node, convention: Convention) -> Density:
     match law:
         case t.Sum(terms):
             return _mixture([density(term, x, convention) for term in terms], x)
+        case t.Product((t.Law() as whole, t.Call("I", (bound,)))):  # only up to a constant
+            part = density(whole, x, convention)
+            return part._replace(conditions=(*part.conditions, bound))
         case t.Product((*weights, t.Law() as last)):
             part = density(last, x, convention)
             return part._replace(formula=t.Product((*weights, part.formula)))

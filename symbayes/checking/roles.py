@@ -86,6 +86,8 @@ def proportional_in(
         unknowns = [name for name in own if is_unknown(name, knowledge)]
         if head.name in ("p", "P") and is_likelihood(head, knowledge):
             return _of_likelihood(own, names_of(conditions), sides[1], knowledge), True
+        if isinstance(sides[0], t.Law) and not (unknowns or conditions):  # y ~ Bin(n, θ) ∝ ...
+            return _of_likelihood(own, sorted(t.names_in(sides[0])), sides[1], knowledge), False
         if is_likelihood(head, knowledge) and not unknowns:  # L(y | θ)
             own = [x for x in names_of(conditions) if is_unknown(x, knowledge)] or own
         if own:

@@ -133,6 +133,9 @@ def _variable(
     target: t.Node, right: t.Node, bounds: Sequence[t.Node], knowledge: Knowledge
 ) -> Variable | None:
     size, value = None, None
+    match right:
+        case t.Product((t.Law() as right, t.Call("I", (bound,)))):
+            bounds = [*bounds, bound]
     if isinstance(target, t.Relation) and target.signs == ("=",):
         target, value = target.operands
     if isinstance(target, t.Call) and (statistic := statistic_of(target)):

@@ -173,8 +173,16 @@ class Symbols:
             is_in_force = variable.is_fixed or variable.size in self.nodes
             is_own = isinstance(variable.size, t.Number) and _N in self.nodes
             return variable.size if is_in_force or not (written or is_own) else written or _N
+        if not written and (own := self._own_sizes.get(name)):
+            return t.Name(own)
         stated = knowledge.definitions.get(f"size({name})")
         return written or next((high for _, high in self._limits), stated.formula if stated else _N)
+
+    @cached_property
+    def _own_sizes(self) -> dict[str, str]:
+        """The n_A of a sample y_A, and the n_x of x, where the step has it."""
+        sizes = {name: f"n_{name.rpartition('_')[2]}" for name in self.samples}
+        return {name: size for name, size in sizes.items() if t.Name(size) in self.nodes}
 
     def counted(self, name: str) -> t.Node | None:
         """The number that stands for this name as the size of some sample."""
@@ -234,7 +242,8 @@ class Symbols:
         )
         highs = (x.high for x in self.nodes if isinstance(x, t.Big) and x.operator != "int")
         sizes = (*tops, *highs, *(x.size for x in self.knowledge.variables.values()))
-        names = {size.name for size in sizes if isinstance(size, t.Name)} | {"n"}
+        names = {size.name for size in sizes if isinstance(size, t.Name)}
+        names |= {"n", *self._own_sizes.values()}
         return names - self.knowledge.variables.keys() - {"oo"}
 
 

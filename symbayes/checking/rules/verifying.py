@@ -70,6 +70,11 @@ def convict(case: Case, record: Record, claim: Claim, finding: Finding) -> Rulin
         equations = (*record.knowledge.equations[1 - MOST_EQUATIONS :], (case.left, case.right))
         record.knowledge = replace(record.knowledge, equations=equations)
         return Ruling("given", "It sets up an equation.")
+    is_implicit = case.is_first and isinstance(case.left, t.Name) and case.left in parts(case.right)
+    if is_implicit and case.link.sign == "=":
+        if acquitting.is_about_equations(case, record):
+            return Ruling("undecided", "It may be a further equation, or a slip in solving one.")
+        return Ruling("given", "It sets up an equation.")
     claim, finding = _as_meant(case, record, claim, finding)
     if finding.holding:
         return Ruling(
@@ -157,8 +162,6 @@ def _is_equation(case: Case, record: Record, claim: Claim, trial: Trial) -> bool
     has_symbols = f.free_names(trial.sides.left) or f.free_names(trial.sides.right)
     is_announced = case.is_first and prose.sets_up(case.line) and bool(has_symbols)
     is_in_play = acquitting.is_about_equations(case, record)
-    if case.is_first and isinstance(case.left, t.Name) and case.left in parts(case.right):
-        return not is_in_play
     if not diagnosis.is_equation(claim, trial):
         return is_announced and not asked and not (is_in_play and prose.says_solving(case.line))
     if case.right == t.ZERO or is_announced:

@@ -5,7 +5,7 @@ from symbayes.notation.unicode import unicode
 
 
 def as_law(node: t.Node) -> t.Node:
-    """What stands to the right of `~`: a family, or a weighted sum of families."""
+    """What stands to the right of `~`: a family, perhaps times an indicator, or a weighted sum."""
     match node:
         case t.Call(name, (t.Given((_,), arguments),)) | t.Call(name, arguments):
             return t.Law(name, tuple(map(_keyword, arguments))).at(node.span)
@@ -17,6 +17,8 @@ def as_law(node: t.Node) -> t.Node:
             return t.Law("t", (df,)).at(node.span)
         case t.Sum(terms):
             return t.Sum(tuple(map(as_law, terms))).at(node.span)
+        case t.Product((t.Call() as law, t.Call("I") as bound)):
+            return t.Product((as_law(law), bound)).at(node.span)
         case t.Product((*weights, t.Call() as last)):
             return t.Product((*weights, as_law(last))).at(node.span)
     return node
