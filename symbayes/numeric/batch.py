@@ -103,15 +103,15 @@ class Integrals:
         """Rows: the logarithm of the stretched function's magnitude, its error, and the sign."""
         owner, u = np.broadcast_arrays(owner, u)
         shape, owner, u = u.shape, owner.ravel(), u.ravel()
-        effort.spend(4 * len(u))
         offset, slope = self._offsets(owner, u)
         charts = self._charts[(u > 0).astype(int), owner]
         table = np.empty((3, len(u)), dtype=self.backend.number)
         for index in np.unique(self._charts).tolist():
+            chart = self.batch.chart(self.batch.anchors[index])
             if index not in self._runs:
-                chart = self.batch.chart(self.batch.anchors[index])
                 self._runs[index] = chart.bind(self.backend, self.samples)
             every = np.flatnonzero(charts == index)
+            effort.spend(len(every) * max(4, chart.length / effort.PLAIN_LENGTH))
             for start in range(0, len(every), CHUNK):
                 chosen = every[start : start + CHUNK]
                 values = (x[owner[chosen]] if np.ndim(x) else x for x in self.values)

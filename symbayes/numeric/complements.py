@@ -1,5 +1,6 @@
-"""Rewrites differences that would cancel: of probabilities near 1, and of sums of squares."""
+"""Rewrites what would cancel: probabilities near 1, sums of squares and Gamma functions."""
 
+from collections import Counter
 from collections.abc import Callable
 
 import sympy
@@ -9,6 +10,7 @@ from symbayes import special
 from symbayes.special import SampleSum, StudentCdf, substitute
 from symbayes.special.tails import OPPOSITES, Tail
 
+MOST_GAMMAS = 200
 _OPPOSITES = OPPOSITES | {sympy.erf: sympy.erfc}
 _FROM_ABOVE: dict[type, Callable[..., Expr]] = {
     special.NormalQuantile: lambda t: -special.NormalQuantile(t),
@@ -22,6 +24,7 @@ def without_complements(expression: Basic) -> Basic:
     pairs = (e for e in expression.atoms(Add) if len(e.args) == 2)
     found = {e: _REWRITINGS.get(e.args[0], _window)(e) for e in pairs}
     found |= {e: _from_above(e) for e in expression.atoms(*_FROM_ABOVE)}
+    found |= {e: _gammas_of(e) for e in expression.atoms(special.SampleProduct)}
     found = {e: better for e, better in found.items() if better is not None}
     return substitute(expression, found) if found else expression
 
@@ -38,6 +41,19 @@ def centred(expression: Basic) -> Basic:
                 about = SampleSum((base - mean) ** 2, squares.index, squares.size)
                 found[e] = e - term - other + scale * about
     return substitute(expression, found) if found else expression
+
+
+def _gammas_of(product: special.SampleProduct) -> Expr | None:
+    """Gamma functions of a few distinct counts, written out to cancel with those beside them."""
+    body, columns = product.body, list(product.body.atoms(special.Column))
+    is_known = not any(s == product.index or special.split_item(s)[1] for s in body.free_symbols)
+    if not (isinstance(body, special.Gamma) and columns and is_known):
+        return None
+    rows = Counter(zip(*(column.values for column in columns), strict=True))
+    if len(rows) > MOST_GAMMAS:
+        return None
+    each = (substitute(body, dict(zip(columns, map(S, row), strict=True))) for row in rows)
+    return Mul(*map(sympy.Pow, each, rows.values()))
 
 
 def _from_above(e: Expr) -> Expr | None:

@@ -7,8 +7,10 @@ from contextvars import ContextVar
 from symbayes.errors import UndecidedError
 
 MOST_EVALUATIONS = 5 * 10**8
-# What an evaluation in mpmath, and a full survey, are worth.
-PRECISE, SURVEY = 20_000, 50_000
+# What an operation in mpmath, a tail there, and a full survey are worth.
+PRECISE, PRECISE_TAIL, SURVEY = 600, 500_000, 50_000
+# The length of the program of a plain formula.
+PLAIN_LENGTH = 40
 
 _left: ContextVar[list[float] | None] = ContextVar("evaluations left", default=None)
 

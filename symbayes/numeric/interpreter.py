@@ -17,7 +17,7 @@ from symbayes.numeric.rows import rows_of
 from symbayes.special import precise
 from symbayes.special.base import Special, to_sympy
 from symbayes.special.integrals import Accumulation
-from symbayes.special.tails import Quantile
+from symbayes.special.tails import Quantile, Tail
 
 Real = precise.Real
 
@@ -48,7 +48,6 @@ class Interpreter:
         """The value, and whether enough bits were left to be sure of it."""
         mp, precision = precise.context(), FIRST_PRECISION
         while True:
-            effort.spend(effort.PRECISE)
             with mp.workprec(precision):
                 value, lost = Pass(self, point).value(expression)
             is_sure = lost <= precision - KEPT_BITS
@@ -82,6 +81,8 @@ class Pass:
 
     def _compute(self, e: Basic) -> tuple[Real, float]:
         mp = self.mp
+        cost = effort.PRECISE_TAIL if isinstance(e, Tail | Quantile) else effort.PRECISE
+        effort.spend(cost * mp.prec / FIRST_PRECISION)
         if e in self.interpreter.parameters:
             return mp.mpf(self.interpreter.parameters[e]), 0
         if e.is_Number or e.is_NumberSymbol:

@@ -105,7 +105,7 @@ def test_data_with_a_large_mean(count):
 
 
 def test_powers_of_gamma_functions_cancel_in_pairs(precise_values):
-    y, k = np.array([0, 1, 2, 5, 3]), np.array([20, 20, 19, 22, 14])
+    y, k = np.tile([0, 1, 2, 5, 3], 5), np.tile([20, 20, 19, 22, 14], 5)
     groups = "theta[j] ~ Beta(a, b), j = 1..J; y[j] ~ Binomial(k[j], theta[j]), j = 1..J"
     model = sb.model(f"p(a, b) propto (a + b)^(-5/2), a > 0, b > 0; {groups}", y=y, k=k)
     share, size = special.expit(np.linspace(-14, 14, 281))[:, None], np.exp(np.arange(-12, 60, 0.2))
