@@ -203,7 +203,7 @@ class Atoms(Operators, ABC):
         if cursor.text not in BRACKETS or not isinstance(name, t.Name):
             return name
         if word in v.FUNCTIONS:
-            return self.asked(v.FUNCTIONS[word])
+            return self.asked(v.FUNCTIONS[word], name)
         if word == "t" or name.name == word:
             return t.Call(word, self.arguments())
         return self.applied(name, is_function=True)

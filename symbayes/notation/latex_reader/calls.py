@@ -16,10 +16,20 @@ _SQUARED = (["^", "2", "("], ["^", "2", "["])
 
 
 class Calls(Symbols, ABC):
-    def asked(self, name: str) -> t.Node:
-        """A question with the arguments that come next. E_{θ | y}(θ) is E(θ | y)."""
-        given, arguments = self._given, self.arguments()
-        is_given_below = given and name != "p" and not isinstance(arguments[0], t.Given)
+    def asked(self, name: str, symbol: t.Name) -> t.Node:
+        """A question with the arguments that come next."""
+        given = self._given
+        return self._question(name, symbol, given, self.arguments())
+
+    def _question(
+        self, name: str, symbol: t.Name, given: tuple[t.Node, ...], arguments: tuple[t.Node, ...]
+    ) -> t.Node:
+        """E_{θ | y}(θ) is E(θ | y), and f_Y(y) is p(y). Any other subscript leaves a doubt."""
+        first, below = arguments[0], [x.lower() for x in name_parts(symbol.name).subscripts]
+        target = first.targets[0] if isinstance(first, t.Given) else first
+        if below and not given and not (name == "p" and t.Name(below[0]) == target):
+            self.cursor.takes_other("subscript")
+        is_given_below = given and not isinstance(first, t.Given)
         return t.Call(name, (t.Given(arguments, given),) if is_given_below else arguments)
 
     def named(self) -> t.Node:
@@ -29,7 +39,7 @@ class Calls(Symbols, ABC):
             return self._chi_square(symbol)
         if symbol == t.Name("E") and cursor.texts[cursor.at : cursor.at + 3] in _SQUARED:
             cursor.at += 2
-            return t.Power(self.asked("E"), t.TWO)
+            return t.Power(self.asked("E", t.Name("E")), t.TWO)
         is_expectation = isinstance(symbol, t.Name) and name_parts(symbol.name).stem in ("E", "P")
         brackets = ("(", "[", "\\{") if is_expectation or symbol == t.Name("V") else ("(",)
         if symbol == t.Name("Gamma") and cursor.text in ("{", "["):
@@ -62,13 +72,11 @@ class Calls(Symbols, ABC):
         is_function |= f"{name}()" in self.symbols and not {"+", "-"} & set(inside)
         if not (is_function or _ONLY_IN_ARGUMENTS & set(inside) or self._is_function(name, inside)):
             return symbol
-        if stem in ("E", "V") and self._given:
-            return self.asked(_QUESTIONS[stem])
-        arguments = self.arguments()
+        given, arguments = self._given, self.arguments()
         is_own = f"{stem}()" in self.symbols and not isinstance(arguments[0], t.Given | t.Relation)
         is_own |= stem in ("p", "f", "pi") and any(x.isdigit() and x != "0" for x in subscripts)
         if stem in _QUESTIONS and not (accent or primes or is_own):
-            return t.Call(_QUESTIONS[stem], arguments)
+            return self._question(_QUESTIONS[stem], symbol, given, arguments)
         match stem, subscripts, arguments:
             case "I", (order,), (x,) if order.isdigit():
                 return t.Call("besseli", (t.Number(order), x))

@@ -48,6 +48,9 @@ def read_latex_question(source: Source, symbols: Collection[str] = ()) -> t.Node
     tokens = [token for token in first if token.text not in ("\\quad", "&", ROW)]
     if more or not tokens:
         raise ModelError("Ask one question at a time." if more else f"The {source.name} is empty.")
+    if any(kind == "subscript" for kind, _ in parse(tokens, symbols)[1]):
+        message = "I cannot tell what its subscript means. Write what is given, as in E(y | θ)."
+        raise ModelError(message, span_across(tokens))
     return _only_reading(tokens, symbols)
 
 

@@ -115,3 +115,24 @@ def test_notation_with_two_readings_has_both(text, count):
 )
 def test_macros(preamble):
     assert every_reading(preamble + r" $\f{a}{b+1}$") == {"a/(b + 1)"}
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        r"E_\theta[(y/n - \theta)^2]",
+        r"P_\theta(y > 3)",
+        r"\mathrm{Var}_\theta(y)",
+        r"\pi_n(\theta)",
+    ],
+)
+def test_a_question_with_an_unclear_subscript_is_refused(question):
+    with pytest.raises(sb.ModelError, match="subscript"):
+        sb.model("theta ~ Beta(2, 3); y ~ Binomial(n, theta)").ask(question)
+
+
+def test_a_subscript_may_say_what_is_given():
+    model = sb.model("theta ~ Beta(2, 3); y ~ Binomial(10, theta); y = 4")
+    assert float(model.ask(r"E_{\theta \mid y}[\theta]")) == pytest.approx(6 / 15)
+    assert model.ask(r"p_{\theta \mid y}(\theta)") == model.ask("p(theta | y)")
+    assert model.ask(r"f_\Theta(\theta)") == model.ask("p(theta)")
