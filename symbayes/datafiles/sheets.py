@@ -105,7 +105,7 @@ def find_table(path: Path, names: Collection[str], sheet: str | None = None) -> 
     ]
     if not tables:
         raise ModelError(f"{path} is empty.")
-    best = max((t for t in tables if t.sheet.separator != " "), key=fit)
+    best = max((t for t in tables if t.sheet.separator != " "), key=fit, default=tables[0])
     if fit(best) == (0, 1):  # spaces come last, as they also stand in titles and in names
         spaced = (
             t for t in tables if fit(t)[0] and any(r[1:] for r in t.sheet.top[t.header_row :])
@@ -139,7 +139,19 @@ def _open(path: Path, sheet: str | None) -> list[Sheet]:
         return _workbook_sheets(path, content, sheet)
     if sheet is not None:
         raise ModelError(f"{path} is not a workbook, so it has no sheet {sheet}.")
-    return [_text_sheet(path, content, separator) for separator in _SEPARATORS]
+    sheets = [_text_sheet(path, content, separator) for separator in _SEPARATORS]
+    for each in sheets:
+        if _has_row_names(each.top, content):
+            return [each._replace(top=[["", *each.top[0]]])]
+    return sheets
+
+
+def _has_row_names(top: list[list[str]], content: bytes) -> bool:
+    """R's write.table starts each row with a quoted name, which has no cell in the header."""
+    rows = [row for row in top[1:] if row]
+    if not rows or not all(len(row) == len(top[0]) + 1 and row[-1] for row in rows):
+        return False
+    return all(line.startswith(b'"') for line in islice(io.BytesIO(content), len(rows) + 1))
 
 
 def _text_sheet(path: Path, content: bytes, separator: str) -> Sheet:

@@ -104,5 +104,6 @@ class Totals:
 
 
 def _rounds_to(exact: float, cell: float) -> bool:
+    """Rounded or, if it has decimals, cut off."""
     last_place = min(0, int(Decimal(f"{cell:.12g}").as_tuple().exponent))
-    return bool(abs(exact - cell) <= 0.501 * 10.0**last_place)
+    return bool(abs(exact - cell) <= (10.0**last_place if last_place else 0.5))

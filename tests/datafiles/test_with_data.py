@@ -57,6 +57,9 @@ def workbook(path, **sheets):
         "  y       x \n  3  1250.5 \n\n  0    0.25\n  7       2\n",
         "state,y,x\nND,3,1250.5\nMN,0,0.25\nSD,7,2\n",
         "y\tx\n3\t1250.500\n0\t0.250\n7\t2\n",
+        '"y" "x"\n"1" 3 1250.5\n"2" 0 0.25\n"7" 7 2\n',
+        '"y","x"\r\n"a",3,1250.5\r\n"b",0,0.25\r\n"c",7,2\r\n',
+        '"id";"y";"x"\n"a";3;1250,5;\n"b";0;0,25;\n"c";7;2;\n',
         "kind,y,x\nTotal hip,3,1250.5\nKnee,0,0.25\nAll else,7,2\n",
         "y,x,grade\n3,1250.5,Average\n0,0.25,Average\n7,2,Good\n",
         "id,y,x,grade\n1,3,1250.5,Average\n2,0,0.25,Good\n3,7,2,Average\n",
@@ -93,9 +96,10 @@ def test_a_file_as_people_save_it(read, content):
         ("y,x\n3,2024_01\n", "row 2, column x: '2024_01' is not a number"),
         ("y\tx\tz\n3\t1.250\t1,5\n4\t2.375\t2\n", "row 2, column x: '1.250' could be"),
         ("y\tx\n3\t1.200\n4\t950\n", "row 2, column x: '1.200' could be"),
-        ("id,y,x\nA,3,1\nB,4,2\nC,9,4\nSD,3.21,1.53\n", "row 5: 3.21 is the 'SD' of the rows"),
+        ("id,y,x\nA,3,1\nB,4,2\nC,9,4\n\nSD,3.214,1\n", "row 6: 3.214 is the 'SD' of the rows"),
         ("id,y,x\nA,3,1\nB,4,2\nC,9,4\nn,3,3\nMax,9,4\n", "row 5: 3 is the 'n' of the rows"),
         ("id,y,x\nA,3,1\nB,4,2\nOverall,4,2\n", "row 4: 'Overall' marks a summary"),
+        ('"y","x"\n1,1,5\n2,2,5\n', "row 2: it has 3 cells.*decimal commas"),
         ('y,x,note\n3,1,ok\n4,1,"open\n5,1,\n', "row 3: a quotation mark"),
         ("y,x,y\n1,2,3\n", "'y' and 'y' could both be y"),
         ("y,dose\n1,2\n", "no column x. Its columns are 'y', 'dose'"),
@@ -145,6 +149,7 @@ def test_one_column(read):
         read("y\n1,500\n", NORMAL)
     with pytest.raises(sb.ModelError, match=r"row 2, column y: .* could be several numbers"):
         read("y\n120 150 180\n220 240 290\n", NORMAL)
+    assert read('"y"\n"1" 2\n"2" 4\n', NORMAL).posterior.mean == 3
     assert read("y\n1.125\n2.875\n5\n", NORMAL).posterior.mean == 3
 
 
