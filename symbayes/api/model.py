@@ -285,8 +285,11 @@ class Model(Frozen):
     def _stage(self, values: Mapping[Any, Any]) -> "Model":
         """The model with the next data. Other data that it has come first, and are not lost."""
         stage, data = self.given(values), names(*self.standard.given)
-        old, new = (editing.values_of(data, each.statements) for each in (self, stage))
-        return stage if all(value in new for value in old) else self.update().given(values)
+        keys = names(*(Translator().target(self._known(key)) for key in values))
+        if fresh := sorted(keys & {f"{name}_new" for name in data}):
+            raise ModelError(f"To update, give the new data as {fresh[0].removesuffix('_new')}.")
+        follows = editing.brings_other_data(keys, data, self.statements, stage.statements)
+        return self.update().given(values) if follows else stage
 
     def _evaluator_for(self, *questions: t.Node) -> Evaluator:
         network = self._network.renewing(names(*questions))

@@ -40,7 +40,7 @@ class Translator:
 
     def statements(self, entries: Mapping[Any, Any]) -> list[t.Node]:
         statements = [self.statement(key, value) for key, value in entries.items()]
-        declared = {name for key in entries for name in t.names_in(self._target(key))}
+        declared = {name for key in entries for name in t.names_in(self.target(key))}
         if clash := self._named_as_constants - declared:
             raise ModelError(
                 f"A symbol named {min(clash)} would be read as the constant. Rename it."
@@ -48,7 +48,7 @@ class Translator:
         return statements
 
     def statement(self, key: Any, value: Any) -> t.Node:
-        target = self._target(key)
+        target = self.target(key)
         if isinstance(value, Distribution):
             return t.relate(target, "~", self.law(value))
         if not isinstance(value, Stated):
@@ -62,9 +62,10 @@ class Translator:
         first = value.terms[0]
         if first.name in ("=", "propto"):
             head = t.relate(t.Call("p", (target,)), first.name, self.formula(first.arguments[0]))
-            clauses += [t.relate(target, "in", self.formula(region)) for region in _assumed(key)]
         else:
             head = t.relate(target, "~", self.law(value))
+        if value.within is not None or first.name in ("=", "propto"):
+            clauses += [self._range(target, region) for region in _assumed(key)]
         if value.within is not None and value.within is not S.true:
             clauses.append(self._range(target, value.within))
         return t.Clauses((head, *clauses)) if clauses else head
@@ -111,7 +112,7 @@ class Translator:
         number = t.Name("oo") if math.isinf(value) else t.Number(text.lstrip("-"))
         return t.Neg(number) if text.startswith("-") else number
 
-    def _target(self, key: Any) -> t.Node:
+    def target(self, key: Any) -> t.Node:
         if not isinstance(key, str):
             return self.formula(key)
         is_keyword = keyword.iskeyword(key.removesuffix("_"))
@@ -150,6 +151,8 @@ class Translator:
             raise ModelError(f"Entry {at + 1}: {error.message}") from None
 
     def _expression(self, expression: Basic) -> t.Node:
+        if expression.has(sympy.Sum, sympy.Product) and expression.has(sympy.Indexed):
+            raise ModelError('Give a statistic as text, such as "sum(y)".')
         if isinstance(expression, Symbol | sympy.Indexed):
             return written_name(self._plain(expression).name)
         changes = {x: self._plain(x) for x in expression.atoms(sympy.Indexed, Symbol)}
@@ -159,6 +162,8 @@ class Translator:
 
     def _plain(self, symbol: Any) -> Symbol:
         if isinstance(symbol, sympy.Indexed):
+            if symbol.rank > 1:
+                raise ModelError(f"An item has one index, and {symbol} has {symbol.rank}.")
             return item(_checked(symbol.base.name), _checked(str(symbol.indices[0])))
         name, bracket, index = symbol.name.removesuffix("]").partition("[")
         plain = item(_checked(name), _checked(index)) if bracket else Symbol(_checked(name))
@@ -171,9 +176,14 @@ class Translator:
 
 def _assumed(symbol: Any) -> list[sympy.Set]:
     """SymPy turns `x > 0` into True for a positive x, so that range must come from the symbol."""
-    if not getattr(symbol, "is_nonnegative", False):
+    if not isinstance(symbol, Symbol):
         return []
-    return [sympy.Interval(0, S.Infinity, left_open=bool(symbol.is_positive))]
+    regions = [S.Integers] * bool(symbol.is_integer)
+    if symbol.is_nonnegative:
+        regions.append(sympy.Interval(0, S.Infinity, left_open=bool(symbol.is_positive)))
+    elif symbol.is_nonpositive:
+        regions.append(sympy.Interval(-S.Infinity, 0, right_open=bool(symbol.is_negative)))
+    return regions
 
 
 def _checked(name: str) -> str:

@@ -32,6 +32,8 @@ class Stated:
 
     def where(self, condition: Any) -> "Stated":
         """The law truncated to a SymPy set, or to where a relation holds."""
+        if self.within is not None:
+            raise ModelError("This law has a range already. Give the two as one, joined by &.")
         return Stated(self.terms, condition, self.size)
 
     def __mul__(self, weight: Any) -> "Stated":

@@ -99,6 +99,8 @@ def _density(evaluator: "Evaluator", asked: Asked) -> Expr:
         raise ModelError(f"{as_typed(asked.node)} asks for the density of something that is known.")
     if known is not knowledge.all_values:
         knowledge = Knowledge(knowledge.network, knowledge.seen, knowledge.events, known)
+    if samples := [target for target in targets if target.is_sample]:
+        evaluator.given.append(knowledge.also_seeing(samples))  # whose items must be valid
     return densities.joint_density(targets, knowledge)
 
 
@@ -153,7 +155,8 @@ def _bayes_factor(evaluator: "Evaluator", asked: Asked) -> Expr:
         first, second = (densities.likelihood_under(data, knowledge) for knowledge in under)
         return densities.quotient(first, second, after)
     events = evaluator.quantity(asked, 0), evaluator.quantity(asked, 1)
-    prior_odds = _ratio(*events, Knowledge(network, others, (), after.all_values))
+    assumed = [e for e in after.events if {*after.variables_in(e)} <= {*network.unknowns}]
+    prior_odds = _ratio(*events, Knowledge(network, others, assumed, after.all_values))
     if prior_odds in (S.Zero, S.Infinity, S.NaN):
         raise ModelError("A hypothesis has prior probability 0, so there is no Bayes factor.")
     return simplified(_ratio(*events, after) / prior_odds, after.facts)

@@ -95,6 +95,8 @@ def read_member(law: t.Law, meaning: Meaning) -> Member:
     positional = [x for x in law.arguments if not isinstance(x, t.Keyword)]
     if "precision" in family.spellings and len(positional) == 2:
         _refuse_sd_or_variance(law, positional[1])
+    if "scale" in arguments and "df" in arguments and len(positional) == 3:
+        _refuse_squared_scale(positional[2])
     values, requirements = {}, []
     for name, (keyword, formula, typed) in arguments.items():
         values[name] = value = meaning(typed)
@@ -130,6 +132,15 @@ def _variant(family: Family, option: t.Keyword) -> Family:
         choices = " or ".join((default, *family.variants))
         raise ModelError(f"{family.name} takes {choices}, not {choice}.", option.span)
     return family.variants.get(choice, family)
+
+
+def _refuse_squared_scale(node: t.Node) -> None:
+    """Some textbooks write t(df, location, scale^2)."""
+    top = node.numerator if isinstance(node, t.Fraction) else node
+    if isinstance(top, t.Power) and top.exponent == t.TWO:
+        x = as_typed(node)
+        message = f"{x} could be the scale or its square. Write scale={x} or scale=sqrt({x})."
+        raise ModelError(message, node.span)
 
 
 def _refuse_sd_or_variance(law: t.Law, node: t.Node) -> None:

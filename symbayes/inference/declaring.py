@@ -81,11 +81,14 @@ class Draft:
 
     @cached_property
     def free_symbols(self) -> set[Symbol]:
+        return self.symbols_of_law | (set() if self.size is None else self.size.free_symbols)
+
+    @cached_property
+    def symbols_of_law(self) -> set[Symbol]:
         parts = [x for c in self.components for x in (c.weight, c.formula, *c.conditions)]
         parts += [p for c in self.components if c.member for p in c.member.parameters]
         parts += [part.normal.product() for c in self.components if c.law for part in c.law.parts]
         parts += [condition for alternative in self.ranges for condition in alternative]
-        parts += [self.size] * (self.size is not None)
         own = {c.law.variable for c in self.components if c.law}
         return set().union(*(part.free_symbols for part in parts)) - {self.symbol} - own
 

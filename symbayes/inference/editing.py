@@ -10,6 +10,7 @@ from symbayes.laws.law import Law
 from symbayes.multivariate import IMPLIED_SIZES, has_vectors
 from symbayes.notation import tree as t
 from symbayes.notation.composing import written_name
+from symbayes.notation.meaning import as_typed
 
 
 def replaced(statements: Sequence[t.Node], new: Sequence[t.Node]) -> list[t.Node]:
@@ -17,6 +18,8 @@ def replaced(statements: Sequence[t.Node], new: Sequence[t.Node]) -> list[t.Node
     stated = Statements(new)
     given = {name.removesuffix("^2") for name in stated.assignments}
     statistics = [assignment.left for assignment in stated.statistics]
+
+    _refuse_losses(Statements(statements), Statements(new, joins_items=False))
 
     def is_outdated(left: t.Node) -> bool:
         if is_statistic(left):
@@ -36,11 +39,36 @@ def replaced(statements: Sequence[t.Node], new: Sequence[t.Node]) -> list[t.Node
     return [*kept, *new]
 
 
-def values_of(data: set[str], statements: Sequence[t.Node]) -> list[tuple[t.Node, t.Node]]:
-    """The two sides of each statement that gives these variables, or their statistics, a number."""
-    stated = Statements(statements)
-    given = (*stated.assignments.values(), *stated.statistics)
-    return [(a.left, a.right) for a in given if data & names(a.left) and not names(a.right)]
+def _refuse_losses(old: Statements, new: Statements) -> None:
+    """A number cannot take the place of a random quantity's definition, nor an item of a list."""
+    for name, (left, right, _) in new.assignments.items():
+        before = old.assignments.get(name.partition("[")[0])
+        if before and "[" in name:
+            raise ModelError(f"Give {as_typed(before.left)} as a whole list.", left.span)
+        is_random = before and names(before.right) & {
+            n.removesuffix("^2") for n in old.declarations
+        }
+        if is_random and not names(right) and name not in old.declarations:
+            advice = f"Condition on it after a bar, as in | {name} = {as_typed(right)}."
+            raise ModelError(f"{name} is defined by random variables. {advice}", left.span)
+
+
+def brings_other_data(
+    keys: set[str], data: set[str], before: Sequence[t.Node], after: Sequence[t.Node]
+) -> bool:
+    """Whether values for these keys take the place of data that the statements had."""
+    old, new = (
+        [(a.left, a.right) for a in (*stated.assignments.values(), *stated.statistics)]
+        for stated in map(Statements, (before, after))
+    )
+    sides = [right for left, right in old if data & names(left)]
+    is_given = bool(sides) and names(*sides) <= names(*(left for left, _ in old))
+    brings_data = is_given and bool(keys & (data | names(*sides)))
+    if brings_data and all(value in new for value in old):
+        raise ModelError(
+            "The model has these data already. update() takes them; update again for more."
+        )
+    return brings_data
 
 
 def known_name(key: str, statements: Sequence[t.Node], span: Span | None = None) -> str:
@@ -79,7 +107,10 @@ def restarted(
     if left := sorted(data & {symbol.name for p in products for symbol in p.free_symbols}):
         # Data that stayed symbols would be mistaken for the next data.
         raise ModelError(f"To update, give a value to {' and '.join(left)}.")
+    namings = [a for a in network.statements.statistics if names(a.right) - sizes]
+    data |= names(*(naming.right for naming in namings))
     kept = _without_values(network.source, lambda left: bool(t.names_in(left) & data))
+    kept += [t.relate(naming.left, "=", naming.right) for naming in namings]
     return replaced([statement for statement in kept if statement not in network.events], priors)
 
 

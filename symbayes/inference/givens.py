@@ -20,6 +20,7 @@ from symbayes.notation.writing import Writer
 from symbayes.special import SampleMax, SampleMin, substitute
 
 if TYPE_CHECKING:
+    from symbayes.inference.network import Network
     from symbayes.inference.questions import Evaluator
 
 
@@ -44,6 +45,13 @@ def read_conditions(conditions: tuple[t.Node, ...], evaluator: "Evaluator") -> K
         else:
             seen += variables_named(node, evaluator)
     values = evaluator.values
+    for left, _, node in assignments:
+        match left:
+            case t.Index(t.Name(name), (t.Number(),)) if name in network.values.lists:
+                if name not in network.variables or network.variables[name] in seen:
+                    raise ModelError(
+                        f"{as_typed(left)} is in the list of {name} already.", node.span
+                    )
     if assignments:
         values = values.overriding(assignments, evaluator)
         check_requirements(network.requirements, values)
@@ -56,11 +64,30 @@ def _spelled_out(conditions: tuple[t.Node, ...], evaluator: "Evaluator") -> list
     network, nodes = evaluator.network, []
     for node in conditions:
         if node == t.Name("data") and "data" not in network.variables:
-            nodes += _spelled_out(tuple(t.Name(v.name) for v in network.data), evaluator)
+            seen = (
+                v
+                for v in network.variables.values()
+                if v in network.data or _is_observed(v, network)
+            )
+            nodes += _spelled_out(tuple(t.Name(v.name) for v in seen), evaluator)
         else:
-            names = set() if is_event(node) else t.names_in(node) & network.variables.keys()
+            names = (
+                set()
+                if is_event(node) or _is_one_item(node)
+                else t.names_in(node) & network.variables.keys()
+            )
             nodes += [event for event in network.events if t.names_in(event) & names] or [node]
     return [solved_for_variable(node, evaluator) for node in nodes]
+
+
+def _is_observed(variable: Variable, network: "Network") -> bool:
+    """Data that other data depend on, such as a count of trials."""
+    is_data = bool(variable.parents or variable.is_sample) and network.children(variable.name)
+    return bool(is_data) and network.values.has(variable.name)
+
+
+def _is_one_item(node: t.Node) -> bool:
+    return isinstance(node, t.Index) and isinstance(node.indices[0], t.Number)
 
 
 def solved_for_variable(node: t.Node, evaluator: "Evaluator") -> t.Node:
@@ -90,7 +117,8 @@ def as_assignment(node: t.Node, evaluator: "Evaluator") -> Assignment | None:
     if not (is_list(right) or is_statistic(left)):
         is_root = isinstance(left, t.Name) and f"{left.name}^2" in evaluator.declared
         is_random = any(evaluator.network.find(s.name) for s in evaluator(right).free_symbols)
-        if is_random or not (is_root or evaluator(left).is_Symbol):
+        is_defined = isinstance(left, t.Name) and left.name in evaluator.definitions
+        if is_random or is_defined or not (is_root or evaluator(left).is_Symbol):
             return None
     return Assignment(left, right, node)
 
@@ -109,6 +137,9 @@ def variables_named(
     if variables:
         hint = " Give it a value, or condition on the whole sample." * is_statistic(node)
         raise ModelError(f"I cannot condition on {as_typed(node)}.{hint}", node.span)
+    if not t.names_in(node):
+        message = f"Say what has the value {as_typed(node)}. A level comes last, and only once."
+        raise ModelError(message, node.span)
     evaluator.require_known(node, every_name=True)
     return []
 

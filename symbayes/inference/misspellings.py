@@ -1,5 +1,6 @@
 """Refuses a model in which a slip in a name would change the answer in silence."""
 
+from collections.abc import Iterable
 from difflib import SequenceMatcher
 from typing import TYPE_CHECKING
 
@@ -7,6 +8,8 @@ from symbayes.errors import ModelError, did_you_mean
 from symbayes.inference.declaring import Draft
 from symbayes.inference.statements import brought_in
 from symbayes.notation import tree as t
+from symbayes.notation.meaning import as_typed
+from symbayes.special import split_item
 
 if TYPE_CHECKING:
     from symbayes.inference.network import Network
@@ -30,13 +33,20 @@ def check_names(network: "Network") -> None:
         _check_size(draft)
     for draft in lone:
         _check_lone(draft, roots, lone, network)
+    _check_unused_priors(lone, network)
     _check_unused_values(network)
+    _check_ranges(network)
+    stems = {s.name.removesuffix("_new") for s in network.values.scalars if s.name.endswith("_new")}
+    check_fresh((f"{stem}_new" for stem in stems - network.drafts.keys()), network)
 
 
 def _check_bar(draft: Draft, used: set[str], network: "Network") -> None:
     """What stands after the bar must be in the model, and if it has a prior, in use."""
     scope = network.scope
     for node in draft.declaration.stated:
+        if isinstance(node, t.Relation | t.Logic) and not _only_renames(node):
+            advice = "A range goes after the distribution, and a value in a statement of its own."
+            raise ModelError(f"{as_typed(node)} cannot stand after this bar. {advice}", node.span)
         for name in t.names_in(node):
             variable = next((n for n in (name, f"{name}^2") if n in network.drafts), None)
             if variable and variable not in used:
@@ -48,6 +58,47 @@ def _check_bar(draft: Draft, used: set[str], network: "Network") -> None:
             if not is_known and len(name) > 1:
                 message = f"{name} is not in the model.{did_you_mean(name, network.drafts)}"
                 raise ModelError(message, node.span)
+
+
+def _only_renames(node: t.Relation | t.Logic) -> bool:
+    """As in `Y | P = p`."""
+    return getattr(node, "signs", ()) == ("=",) and all(
+        isinstance(x, t.Name) for x in node.operands
+    )
+
+
+def _check_ranges(network: "Network") -> None:
+    """A range with no sample, or a second size for two samples that share one."""
+    scope, stated = network.scope, network.statements
+    samples = [draft for draft in network.drafts.values() if draft.index is not None]
+    for letter, size in stated.sizes.items():
+        if not any(draft.declaration.index == letter for draft in samples):
+            raise ModelError(
+                f"No sample runs over {letter}. Declare one as y[{letter}] ~ ...", size.span
+            )
+    if len({draft.size for draft in samples}) < len(samples):
+        for name in stated.assignments.keys() - scope.places.keys():
+            if name == "m" or name.removeprefix("n_") in scope.items.keys() - {name}:
+                advice = f"Give a sample that size, as in z[j] ~ ..., j = 1..{name}."
+                raise ModelError(
+                    f"Nothing uses {name}. {advice}", stated.assignments[name].left.span
+                )
+
+
+def check_fresh(names: Iterable[str], network: "Network") -> None:
+    """A constant such as `n_new` must take the place of one that a fresh draw has."""
+    copied = (
+        d
+        for d in network.drafts.values()
+        if f"{d.name.removesuffix('_new')}_new" not in network.drafts
+    )
+    symbols = (s for d in copied for s in d.symbols_of_law)
+    used = {f"{split_item(symbol)[0]}_new" for symbol in symbols}
+    for name in sorted(set(names) - used - network.scope.places.keys()):
+        advice = f"Declare the new observation with {name} in it, as y_new ~ ..."
+        raise ModelError(
+            f"Nothing uses {name}: no fresh draw has a parameter {name[:-4]}. {advice}"
+        )
 
 
 def _check_size(draft: Draft) -> None:
@@ -78,17 +129,36 @@ def _check_lone(data: Draft, roots: list[Draft], lone: list[Draft], network: "Ne
     raise ModelError(message + _meant(names, meant.name), place.span if place else data.place)
 
 
+def _check_unused_priors(lone: list[Draft], network: "Network") -> None:
+    """`sigma2` has a prior that nothing uses, and the likelihood has a `sigma^2` with none."""
+    users = [draft for draft in network.drafts.values() if lone and network.parents[draft.name]]
+    for name in (name for draft in users for name in _open_names(draft, network)):
+        for prior in () if name in network.drafts else lone:
+            if prior.name == f"{name}2" or is_near(name, prior.name):
+                message = f"Nothing uses the prior of {prior.name}.{_meant([name], prior.name)}"
+                raise ModelError(
+                    message, network.scope.places.get(name, prior.declaration.target).span
+                )
+
+
 def _check_unused_values(network: "Network") -> None:
     """A value that nothing uses may be for a question, unless it nearly has a name in use."""
     scope = network.scope
     wanted = [*(name for name in scope.places if not network.values.has(name)), *network.drafts]
+    members = (c.member for draft in network.drafts.values() for c in draft.components if c.member)
+    keywords = {
+        key for m in members for key in (*m.family.parameters, *m.family.spellings) if len(key) > 1
+    }
     used = {*scope.places, *network.drafts, *brought_in(scope.declared.values())}
     for name, assignment in network.statements.assignments.items():
         stem = name.removesuffix("^2").removesuffix("_new")
         if stem in used or name in scope.definitions:
             continue
+        if name in keywords and assignment.statement not in network.source:
+            message = f"Nothing uses {name}. A parameter goes inside the family's brackets."
+            raise ModelError(message, assignment.left.span)
         for meant in wanted:
-            if meant != name and is_near(name, meant):
+            if meant != name and (is_near(name, meant) or name == f"{meant}2"):
                 raise ModelError(
                     f"Nothing uses {name}. Did you mean {meant}?", assignment.left.span
                 )

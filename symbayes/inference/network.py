@@ -15,7 +15,7 @@ from symbayes.errors import ModelError
 from symbayes.inference.building import declared_law, derived_law
 from symbayes.inference.declaring import Draft
 from symbayes.inference.domains import Domains
-from symbayes.inference.misspellings import check_names
+from symbayes.inference.misspellings import check_fresh, check_names
 from symbayes.inference.relatives import relative
 from symbayes.inference.requirements import Requirement
 from symbayes.inference.scope import Scope
@@ -44,8 +44,9 @@ class Network:
         self.parents = {name: _parents(draft, drafts) for name, draft in drafts.items()}
         self.drafts = _parents_first(drafts, self.parents)
         self.values = Values(self.scope)
-        self.events = [bound for bound in self.statements.bounds if self._is_about_data(bound)]
-        self._domains = self._gather_domains()
+        about_data = list(filter(self._is_about_data, self.statements.bounds))
+        self._domains = self._gather_domains(about_data)
+        self.events = list(filter(self._censors, about_data))
         check_names(self)
         check_requirements(self.requirements, self.values)
         self.variables = self._build_variables()
@@ -89,11 +90,13 @@ class Network:
     def renewing(self, names: Iterable[str]) -> "Network":
         """The same model, in which a fresh draw has those of these that are like `n_new`."""
         stems = {name.removesuffix("_new") for name in names if is_future(name)}
-        constants = (stems & self.scope.places.keys()) - {*self.variables, *self.scope.items}
+        others = {*self.variables, *self.scope.items, *self.scope.definitions}
+        constants = (stems & self.scope.places.keys()) - others
         if not constants:
             return self
         network = copy(self)
         network.renewed, network._relatives = frozenset(f"{name}_new" for name in constants), {}
+        check_fresh(network.renewed - self.scope.definitions.keys(), self)
         return network
 
     def children(self, name: str) -> list[str]:
@@ -134,22 +137,47 @@ class Network:
         return dict(children)
 
     def _is_about_data(self, bound: t.Node) -> bool:
-        about = [name for name in self.drafts if name.removesuffix("^2") in t.names_in(bound)]
+        if alias := t.names_in(bound) & self.scope.statistic_aliases().keys():
+            raise ModelError(f"Write the statistic itself in place of {min(alias)}.", bound.span)
+        meanings = (self.scope(t.Name(name)) for name in t.names_in(bound))
+        stems = {split_item(s)[0] for meaning in meanings for s in meaning.free_symbols}
+        about = [name for name in self.drafts if name in stems]
         for name in about:
             if self.children(name) or not self.parents[name]:
-                advice = f"put {as_typed(bound)} after its distribution and a comma"
+                advice = "put its range after its distribution and a comma"
                 raise ModelError(f"To confine {name}, {advice}.", bound.span)
+        items = (part for part in bound.walk() if isinstance(part, t.Index))
+        if about and any(isinstance(item.indices[0], t.Number) for item in items):
+            raise ModelError("Declare censored observations apart from the others.", bound.span)
         return bool(about)
 
-    def _gather_domains(self) -> Domains:
+    def _gather_domains(self, about_data: list[t.Node]) -> Domains:
         domains = Domains(self.drafts, self.values)
         for bound in self.statements.bounds:
-            conditions = () if bound in self.events else read_range(bound, self.scope)[0]
-            domains.require(Requirement(c, bound, as_typed(bound), "The model") for c in conditions)
+            domains.require(() if bound in about_data else self._required_by(bound))
         for draft in self.drafts.values():
             domains.declare(draft)
         domains.extend_to_samples()
         return domains
+
+    def _required_by(self, bound: t.Node) -> list[Requirement]:
+        ways = read_range(bound, self.scope)
+        conditions = ways[0] if len(ways) == 1 else ()
+        return [Requirement(c, bound, as_typed(bound), "The model") for c in conditions]
+
+    def _censors(self, bound: t.Node) -> bool:
+        """Not if it repeats the support, nor if the data are given: then they must keep to it."""
+        is_range = all(
+            isinstance(part, t.Relation) and "!=" not in part.signs
+            for part in (
+                bound.operands if isinstance(bound, t.Logic) and bound.word == "and" else (bound,)
+            )
+        )
+        needs = self._required_by(bound) if is_range else []
+        if any(map(self.values.has, t.names_in(bound) & self.drafts.keys())):
+            self.requirements.extend(needs)
+            return False
+        return not (needs and all(self.facts.decide(need.condition) for need in needs))
 
     def _build_variables(self) -> dict[str, Variable]:
         built: dict[str, Variable] = {}

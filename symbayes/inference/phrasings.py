@@ -1,20 +1,22 @@
-"""Brings the many ways in which a question may speak of a sample into those that are answered."""
+"""Brings the many ways in which a question may speak of data into those that are answered."""
 
 from sympy import Expr
 
 from symbayes import limits
-from symbayes.errors import ModelError
+from symbayes.errors import UndecidedError
 from symbayes.inference.network import Network
-from symbayes.inference.spellings import statistic_names
 from symbayes.inference.statements import is_statistic
 from symbayes.notation import tree as t
-from symbayes.notation.meaning import Meaning, as_typed
+from symbayes.notation.meaning import Meaning
 from symbayes.special import substitute
+
+_FRESH = ("new", "rep", "pred", "tilde")
 
 
 def rephrased(question: t.Node, network: Network) -> t.Node:
-    """With statistics for their names, and items for `y_2`, `y[n]`, `y[n + 1]` and `y[1..3]`."""
-    return _Rephraser(network)(question) if network.scope.items else question
+    """With statistics for their names, and items for `y_2`, `y[n]`, `y[1..3]` and `y_rep`."""
+    is_plain = t.names_in(question) <= network.variables.keys() and not network.scope.items
+    return question if is_plain else _Rephraser(network)(question)
 
 
 class _Rephraser:
@@ -22,52 +24,76 @@ class _Rephraser:
         self.scope, self.values = network.scope, network.values
         self.stated = network.statements.statistics
         self.taken = {*self.scope.places, *self.scope.declared, *network.statements.assignments}
-        usual = statistic_names(self.scope.items)
-        self.statistics = {name: node for name, node in usual.items() if name not in self.taken}
-        self.statistics |= {
-            a.right.name: a.left for a in self.stated if isinstance(a.right, t.Name)
-        }
+        self._estimators: list[t.Node] = []
+        self.statistics = self.scope.statistic_aliases()
 
     def __call__(self, node: t.Node) -> t.Node:
         match node:
             case t.Name(name) if name in self.statistics:
                 return self.statistics[name]
+            case t.Power(t.Name(stem), t.Name(mark) | t.Group(_, (t.Name(mark),))) if (
+                self._is_replicate(stem, mark)
+            ):
+                return t.Name(f"{stem}_new").at(node.span)
             case t.Name(name) if name not in self.taken:
-                stem, _, at = name.rpartition("_")
-                return _item(stem, at, node) if at.isdigit() and stem in self.scope.items else node
+                stem, _, at = name.rpartition("_") if "_" in name else (name[:1], "", name[1:])
+                if self._is_replicate(stem, at):
+                    return t.Name(f"{stem}_new").at(node.span)
+                return (
+                    _item(stem, at, node)
+                    if "_" in name and at.isdigit() and stem in self.scope.items
+                    else node
+                )
             case t.Index(t.Name(name), (index,)) if name in self.scope.items:
                 return self._item(name, index, node)
             case t.Given(targets, conditions):
                 given = (part for condition in conditions for part in self._conditions(condition))
                 return t.Given(tuple(map(self, targets)), tuple(given)).at(node.span)
-            case t.Big() | t.Value():
+            case t.Call("sd", (t.Name(name),)) if self._is_of_values(node, name):
+                return t.Call("sqrt", (t.Call("var", node.arguments).at(node.span),)).at(node.span)
+            case t.Call("bias" | "risk" | "bayes_risk", (estimator, *_)):
+                self._estimators += estimator.walk()
+            case t.Call("median", (t.Name(name),)) if self._is_of_values(node, name):
+                raise UndecidedError("I do not have the law of a sample's median.", node.span)
+            case t.Value():
                 return node
-        return node if is_statistic(node) and len(node.children()) == 1 else node.map(self)
+        return node.map(self)
+
+    def _is_of_values(self, node: t.Node, name: str) -> bool:
+        """In an estimator, or as the model states it, `sd(y)` is the sample's and not its law's."""
+        return name in self.scope.items and node in (
+            *self._estimators,
+            *(a.left for a in self.stated),
+        )
+
+    def _is_replicate(self, stem: str, mark: str) -> bool:
+        return stem in self.scope.declared and mark in _FRESH and mark not in self.taken
 
     def _conditions(self, node: t.Node) -> list[t.Node]:
         """A statistic brings its value along, and a stretch of a sample is its items."""
         match node:
+            case t.Logic("and", parts) if any("=" in getattr(p, "signs", ()) for p in parts):
+                return [each for part in parts for each in self._conditions(part)]
             case t.Index(t.Name(name), (t.Range(low, high),)) if name in self.scope.items:
                 first, last, size = self._value(low), self._value(high), self._size(name)
                 is_short = first.is_Integer and last.is_Integer and last - first < limits.SYMBOLS
                 if is_short and (first, last) != (1, size):
                     return [_item(name, str(at), node) for at in range(first, last + 1)]
-        node = self(node)
-        return [t.relate(a.left, "=", a.right) for a in self.stated if a.left == node] or [node]
+        if isinstance(node, t.Relation) and is_statistic(node.operands[0]):
+            return [
+                t.Relation((node.operands[0], *map(self, node.operands[1:])), node.signs).at(
+                    node.span
+                )
+            ]
+        same = node, self(node)
+        return [t.relate(a.left, "=", a.right) for a in self.stated if a.left in same] or [same[1]]
 
     def _item(self, name: str, index: t.Node, node: t.Node) -> t.Node:
-        letter, size = self.scope.items[name][0].name, self._size(name)
-        if isinstance(index, t.Number) or index == t.Name(letter):
+        if isinstance(index, t.Number | t.Range):
             return node
-        if isinstance(index, t.Range):
-            if (self._value(index.low), self._value(index.high)) == (1, size):
-                return node
-        elif (at := self._value(index)) == size + 1:
+        if (at := self._value(index)) == self._size(name) + 1 and f"{name}_new" not in self.taken:
             return t.Name(f"{name}_new").at(node.span)
-        elif at.is_Integer:
-            return _item(name, str(at), node)
-        ways = f"{name} for the sample, {name}[1] and {name}[2] for items, or {name}_new"
-        raise ModelError(f"I cannot tell which items {as_typed(node)} is. Write {ways}.", node.span)
+        return _item(name, str(at), node) if at.is_Integer else node
 
     def _size(self, name: str) -> Expr:
         return substitute(self.scope.items[name][1], self.values.scalars)

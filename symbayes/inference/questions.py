@@ -17,8 +17,12 @@ from symbayes.inference.conditioning import Knowledge
 from symbayes.inference.givens import is_event, read_conditions
 from symbayes.inference.joint import JointLaw, joint_law
 from symbayes.inference.misspellings import is_near
-from symbayes.inference.network import Network
-from symbayes.inference.scope import Scope
+from symbayes.inference.network import Network, is_future
+from symbayes.inference.phrasings import rephrased
+from symbayes.inference.relatives import fresh_constant
+from symbayes.inference.scope import Scope, part_of_a_sample
+from symbayes.inference.spellings import names
+from symbayes.inference.statements import is_statistic
 from symbayes.inference.statistics import outside_statistics
 from symbayes.inference.validation import data_conditions
 from symbayes.inference.values import Values
@@ -39,6 +43,10 @@ class Evaluator(Scope):
         vars(self).update(vars(network.scope))
         self.network: Network = network
         self.values = network.values
+        self.definitions = {
+            name: definition._replace(right=rephrased(definition.right, network))
+            for name, definition in self.definitions.items()
+        }
         self.places, self._defining, self._meanings = {}, [], {}
         self._knowledge: dict[Any, Knowledge] = {}
         self.given: list[Knowledge] = []
@@ -114,8 +122,14 @@ class Evaluator(Scope):
         stem = node.name.removesuffix("_new")
         if stem in self.definitions and node.name not in (*self.definitions, *self.declared):
             position = Symbol(f"{self.items[stem][0]}_new") if stem in self.items else S.NaN
-            return self._for_one(stem, position, lambda other: Symbol(f"{other}_new"))
+            formula = self._for_one(stem, position, lambda other: Symbol(f"{other}_new"))
+            constants = {s: fresh_constant(s, self.network) for s in formula.free_symbols}
+            return outside_statistics(formula, constants)
         return super().name(node)
+
+    def _require_whole(self, size: Expr, low: t.Node, high: t.Node, node: t.Node) -> None:
+        if low != t.ONE or substitute(size - self(high), self.network.values.scalars) != 0:
+            raise part_of_a_sample(node)
 
     def _for_one(self, name: str, position: Expr, own: Callable[[str], Expr]) -> Expr:
         """A definition such as `mu[i] = a + b*x[i]`, for one item or for a fresh draw."""
@@ -218,11 +232,17 @@ class Evaluator(Scope):
             if v.draft.derived
             for s in v.density.free_symbols
         }
-        names = {name for name in t.names_in(node) if not self.is_constant(name)}
-        strangers = sorted(name for name in names if not {name, name.removesuffix("_new")} & known)
+        used = {name for name in t.names_in(node) if not self.is_constant(name)}
+        strangers = sorted(name for name in used if not {name, name.removesuffix("_new")} & known)
         for name in strangers:
             is_slip = any(is_near(name, other) for other in variables if len(other) > 2)
-            if every_name or is_slip or len(strangers) == len(names):
+            if (
+                every_name
+                or is_slip
+                or is_future(name)
+                or name == "not"
+                or len(strangers) == len(used)
+            ):
                 hint = (
                     did_you_mean(name, variables)
                     or f" Its variables are {', '.join(self.declared)}."
@@ -239,6 +259,7 @@ class Evaluator(Scope):
         value = Indicator(inner.condition(node)) if is_event(node) else inner(node)
         if not _asks(node):
             self.require_known(node)
+        _refuse_unsettled(value, asked)
         return value
 
     def law(self, asked: Asked, proper: bool = False) -> Law:
@@ -304,6 +325,15 @@ class Evaluator(Scope):
             if name in self.items and index == self.items[name][0].name:
                 return for_every_item(condition, *self.items[name], self.network.facts)
         return condition
+
+
+def _refuse_unsettled(value: Expr, asked: Asked) -> None:
+    """Given only statistics of a sample, its items are still random."""
+    sides = (node.operands[0] for node in asked.conditions if isinstance(node, t.Relation))
+    summarised = names(*filter(is_statistic, sides)) & {v.name for v in asked.knowledge.seen}
+    symbols = asked.knowledge.values.bind(value).free_symbols if summarised else ()
+    if left := sorted(summarised & {split_item(symbol)[0] for symbol in symbols}):
+        raise UndecidedError(f"I cannot find the law of {left[0]} given only its statistics.")
 
 
 def _asks(node: t.Node) -> bool:

@@ -33,16 +33,21 @@ def _fresh_draw(like: Variable, name: str, network: "Network") -> Variable:
     """Its covariates are new too, and so is any constant that has a `_new` value."""
 
     def renamed(symbol: Symbol) -> Expr:
-        stem = split_item(symbol)[0]
-        new = Symbol(f"{stem}_new")
-        is_stated = new.name in network.statements.assignments or new.name in network.renewed
-        if not (_varies(symbol, like) or (is_stated and stem not in network.variables)):
-            return symbol
-        return network.scope.meaning_of(new.name) if new.name in network.scope.definitions else new
+        return fresh_constant(symbol, network, is_always_new=_varies(symbol, like))
 
     variable = like.draw(name, renamed, network.facts)
     variable.parents = tuple(p.name + "_new" * p.is_sample for p in network.parents_of(like))
     return variable
+
+
+def fresh_constant(symbol: Symbol, network: "Network", is_always_new: bool = False) -> Expr:
+    """What stands for a symbol in a fresh draw: `n_new` for `n`, if anything speaks of it."""
+    stem = split_item(symbol)[0]
+    new = f"{stem}_new"
+    is_stated = new in network.statements.assignments or new in network.renewed
+    if not (is_always_new or (is_stated and stem not in network.variables)):
+        return symbol
+    return network.scope.meaning_of(new) if new in network.scope.definitions else Symbol(new)
 
 
 def _varies(symbol: Symbol, sample: Variable) -> bool:

@@ -95,9 +95,13 @@ def _subject(head: t.Relation) -> t.Node:
 
 
 def _with_items(statements: list[t.Node]) -> list[t.Node]:
-    """Reads `x_i` as `x[i]`, in a model that declares some `y_i`."""
-    declared = names(*_heads(statements))
-    endings = tuple(f"_{i}" for i in INDEX_LETTERS if any(n.endswith(f"_{i}") for n in declared))
+    """Reads `x_i` as `x[i]`, in a model that declares some `y_i` or `y[i]`."""
+    heads = _heads(statements)
+    parts = [part for head in heads for part in head.walk()]
+    letters = names(*(index for p in parts if isinstance(p, t.Index) for index in p.indices))
+    letters |= {name.rpartition("_")[2] for name in names(*heads) if "_" in name}
+    letters |= {"i"} if t.Dots() in parts else set()
+    endings = tuple(f"_{letter}" for letter in INDEX_LETTERS if letter in letters)
 
     def indexed(node: t.Node) -> t.Node:
         if isinstance(node, t.Name) and node.name.endswith(endings):

@@ -77,7 +77,7 @@ class Statements:
         targets, stated = left.values() if isinstance(left, t.Given) else (t.clauses(left), ())
         size, clauses = None, []
         for clause in joined(rest, "{}"):
-            if found := _index_range(clause):
+            if found := _index_range(clause, but=targets):
                 self.sizes.setdefault(*found)
                 size = found[1]
             elif _is_assignment(clause) and not names(clause) & names(*targets):
@@ -173,9 +173,11 @@ def _refuse_law_after_equals(assignment: Assignment) -> None:
     """`theta = Beta(1, 1)` would be read as the Beta function."""
     left, right, statement = assignment
     is_pair = isinstance(right, t.Call) and len(right.arguments) == 2
-    if is_pair and (typed := as_typed(right)).startswith(("Beta(", "Gamma(", "gamma(")):
+    if is_pair and (typed := as_typed(right)).startswith(
+        ("Beta(", "Gamma(", "gamma(", "Binomial(")
+    ):
         message = f"To give a distribution, write {as_typed(left)} ~ {typed}."
-        raise ModelError(f"{message} The Beta function is B(a, b).", statement.span)
+        raise ModelError(f"{message} The functions are B(a, b) and choose(n, k).", statement.span)
 
 
 def _is_assignment(node: t.Node) -> bool:
@@ -207,8 +209,8 @@ def _target(node: t.Node) -> tuple[str, str | None, t.Node | None]:
     raise ModelError(f"A distribution belongs to {examples}, not to {as_typed(node)}.", node.span)
 
 
-def _index_range(node: t.Node) -> tuple[str, t.Node] | None:
-    """The index and the size in `i = 1..n`."""
+def _index_range(node: t.Node, but: Sequence[t.Node] = ()) -> tuple[str, t.Node] | None:
+    """The index and the size in `i = 1..n`; a variable named k has a range of its own."""
     match node:
         case t.Relation(
             (
@@ -216,7 +218,7 @@ def _index_range(node: t.Node) -> tuple[str, t.Node] | None:
                 t.Range(low, high) | t.Pair(low, high) | t.Group("{}", (low, *_, t.Dots(), high)),
             ),
             ("=" | "in",),
-        ) if index in (*INDEX_LETTERS, "t", "l"):
+        ) if index in (*INDEX_LETTERS, "t", "l") and t.Name(index) not in but:
             if low != t.ONE:
                 raise ModelError(f"An index starts at 1, not at {as_typed(low)}.", low.span)
             return index, high

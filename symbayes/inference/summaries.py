@@ -14,6 +14,7 @@ from symbayes.algebra.tidy import simplified, with_gammas_cancelled
 from symbayes.errors import ModelError, UndecidedError
 from symbayes.inference.conditioning import Knowledge
 from symbayes.inference.elimination import in_order_of_integration
+from symbayes.inference.overlaps import refuse_overlap
 from symbayes.inference.relatives import with_totals
 from symbayes.inference.statistics import sample_names, statistics_in
 from symbayes.inference.variable import Variable
@@ -29,6 +30,7 @@ def expectation(function: Expr, knowledge: Knowledge) -> Guarded:
     variables = knowledge.variables_in(function)
     if not variables:
         return Guarded(function)
+    refuse_overlap(function, knowledge)
     if len(variables) > 1 and (chance := _by_difference(function, variables, knowledge)):
         return chance
     last, *earlier = _innermost_first(variables, knowledge)
@@ -107,7 +109,7 @@ def _with_totals(function: Expr, knowledge: Knowledge) -> Expr:
 
 def _given_parents(function: Expr, sample: Variable, knowledge: Knowledge) -> Expr | None:
     """The mean, given the parameters, of a polynomial of degree 2 in a sample's sums."""
-    if knowledge.informs(sample):
+    if knowledge.informs(sample) or any(v.part_of is sample for v in knowledge.watched):
         return None
     parents = knowledge.network.parents_of(sample)
     given = knowledge.also_seeing([parent for parent in parents if parent not in knowledge.seen])
@@ -140,6 +142,7 @@ def _given_parents(function: Expr, sample: Variable, knowledge: Knowledge) -> Ex
 
 def covariance(first: Expr, second: Expr, knowledge: Knowledge) -> Guarded:
     variables = knowledge.variables_in(first)
+    refuse_overlap(first, knowledge)
     is_one = first == second and len(variables) == 1 and first == variables[0].symbol
     if is_one and not _hyperparameters(variables, knowledge):
         return knowledge.proper_law(variables[0]).variance
@@ -182,6 +185,7 @@ def law_of(function: Expr, name: Symbol, knowledge: Knowledge) -> Law:
     variables = knowledge.variables_in(function)
     if not variables:
         raise ModelError("This is not random, given what stands after the bar.")
+    refuse_overlap(function, knowledge)
     if len(variables) > 1 and all(variable.is_location for variable in variables):
         scales = [v for v in knowledge.latent(variables) if not (v.is_location or v.is_sample)]
         variables += scales if len(scales) == 1 else []  # given it, they may be jointly Normal

@@ -6,12 +6,13 @@ from typing import Any
 
 from sympy import Expr, S, Symbol
 
+from symbayes import limits
 from symbayes.algebra.data import Entries, Table
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.separation import items_in
 from symbayes.errors import ModelError
 from symbayes.inference.lists import read_list
-from symbayes.inference.scope import Scope, is_list
+from symbayes.inference.scope import Scope, is_list, part_of_a_sample
 from symbayes.inference.statements import Assignment, assigned_name, is_statistic
 from symbayes.inference.statistics import (
     complexity,
@@ -49,6 +50,7 @@ class Values:
             if name not in scope.definitions:
                 self._assign(name, assignment)
         self._settle_sizes()
+        self._settle_extents()
         self._state(scope.statements.statistics)
 
     def __bool__(self) -> bool:
@@ -76,6 +78,7 @@ class Values:
             s: v for s, v in self.statistics.items() if not v.is_number and s.size.is_Symbol
         }
         values.scalars, values.lists, values._computed = {}, {}, {}
+        values.stated = [a for a in self.stated if t.names_in(a.right)]
         return values
 
     def showing(self, items: Iterable[str]) -> "Values":
@@ -96,17 +99,23 @@ class Values:
             for name in t.names_in(a.left)
             if not isinstance(a.left, t.Index) or is_list(a.right)
         }
-        values.statistics = {
-            s: v for s, v in self.statistics.items() if not sample_names(s) & names
-        }
+        kept = [a for a in self.stated if names.isdisjoint(t.names_in(a.left))]
+        values.statistics, values.stated = {}, []
         for name in names & values.lists.keys():
             del values.lists[name]
         for assignment in assignments:
             if assignment not in statistics:
                 values._assign(assigned_name(assignment.left), assignment, meaning)
+        for name, assignment in self.scope.statements.assignments.items():  # such as y = 0.75*n
+            if (
+                Symbol(name) in self.scalars
+                and name not in names
+                and names & t.names_in(assignment.right)
+            ):
+                values._assign(name, assignment)
         values.hidden = self.hidden - names - {f"{name}^2" for name in names}
         values._settle_sizes()
-        values._state(statistics)
+        values._state([*kept, *statistics])
         return values
 
     def bind(self, expression: Any) -> Any:
@@ -161,6 +170,9 @@ class Values:
             plain = statistic.over(self.bind(body)) if body.has(Statistic) else statistic
             if table := self.table(items_in(plain.body, statistic.index)):
                 self._computed[statistic] = table.statistic(plain)
+            elif items_in(body, statistic.index) == {statistic.index} and _is_short(statistic.size):
+                positions = {statistic.index: Entries(range(1, statistic.size + 1), 1)}
+                self._computed[statistic] = Table(positions, Facts()).statistic(plain)
             elif (value := derived(statistic, self.statistics)) is not None:
                 self._computed[statistic] = value
         return self._computed.get(statistic)
@@ -221,6 +233,18 @@ class Values:
             elif size != len(entries):
                 raise self._unequal_lengths(name, size, origins.get(written))
 
+    def _settle_extents(self) -> None:
+        """A sum from 1 to 10 says that the sample has 10 items."""
+        for assignment in self.scope.statements.statistics:
+            self.scope(assignment.left)
+        for (written, last), node in self.scope.extents.items():
+            size, last = substitute(written, self.scalars), substitute(last, self.scalars)
+            if size.is_Symbol and last.is_Integer:
+                self._set(size, last)
+                self.places.setdefault(size.name, node)
+            elif size != last:
+                raise part_of_a_sample(node)
+
     def _unequal_lengths(self, name: str, size: Expr, other: str | None) -> ModelError:
         length = len(self.lists[name])
         message = f"{name} has {length} value{'s' * (length != 1)}, but "
@@ -251,6 +275,10 @@ class Values:
                 shown = formula if formula.is_Integer else formula.evalf(6)
                 message = f"{as_typed(left)} is {shown} by the rest of the model"
                 raise ModelError(f"{message}, not {as_typed(right)}.", statement.span)
+
+
+def _is_short(size: Expr) -> bool:
+    return bool(size.is_Integer and size <= limits.EXPANDED_TERMS)
 
 
 def _agree(computed: Expr, stated: Expr, node: t.Node) -> bool:

@@ -268,7 +268,7 @@ def _by_tilting(factor: Product, orders: dict[Expr, int], kernel: Kernel) -> Gua
     match = recognise(tilted)
     if match is None or (match.window is not None and set(orders) != {kernel.variable}):
         return None
-    area = closed_area(tilted, match)
+    area = closed_area(tilted, match.tidied(kernel.outer_facts) if match.window else match)
     at_zero = dict.fromkeys(tilts.values(), S.Zero)
     if area is None or area.value.is_infinite:
         return None

@@ -19,7 +19,7 @@ from symbayes.algebra.tidy import (
 )
 from symbayes.families import Family
 from symbayes.laws.expectation import Guarded, closed_integral, integral_of
-from symbayes.laws.integration import Area, closed_area, numeric_area
+from symbayes.laws.integration import Area, closed_area, numeric_area, window_mass
 from symbayes.laws.recognition import Match
 from symbayes.special import Integral, Series, substitute
 
@@ -78,12 +78,17 @@ class Part:
         """The kernel that integrates to 1."""
         if self.support.is_point:
             formula = Product({})
-        elif member := self.member:
+        elif (match := self.match) and (self.member or self._is_cut_by_cdf(match)):
             inside = self.facts.plus(self.support.interior(self.variable))
-            formula = member.family.product(self.variable, member.parameters, inside)
+            formula = match.family.product(self.variable, match.parameters, inside)
+            if match.window:
+                formula = formula.over(Product.of(window_mass(match, match.window), self.facts))
         else:
             formula = reduced(self.kernel.formula.over(self.area.value), self.facts).bare()
         return Kernel(formula, self.variable, self.support, self.facts)
+
+    def _is_cut_by_cdf(self, match: Match) -> bool:
+        return not (match.change or self.support.discrete or match.family.cdf is None)
 
     @cached_property
     def generic(self) -> Generic:

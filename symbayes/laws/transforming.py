@@ -24,8 +24,9 @@ from symbayes.special import Indicator, substitute
 def transformed(law: Law, formula: Expr, new: Symbol, facts: Facts) -> Law:
     """The law of `new = formula`, a function of the law's variable."""
     parts = []
-    for part, size in zip(law.parts, law.shares[0], strict=True):
-        kernel = part.normal.times(Product.of(size, facts))
+    sizes = law.shares[0] if law.is_proper else [S.Infinity] * len(law.parts)
+    for part, size in zip(law.parts, sizes, strict=True):
+        kernel = part.normal.times(Product.of(size, facts)) if law.is_proper else part.kernel
         if kernel.support.discrete:
             parts += _discrete_parts(kernel, formula, new)
             continue

@@ -191,7 +191,9 @@ def test_a_normal_sample_gets_the_textbook_form(prior, question, expected):
 def test_an_update_takes_the_data_of_the_model_first():
     model = sb.model("theta ~ Beta(1, 1); y ~ Binomial(n, theta); n = 10; y = 3")
     assert model.update(y=5, n=8).prior.params == (9, 11)
-    assert model.update(y=3, n=10).prior.params == (4, 8)
+    assert model.update(y=3, n=20).prior.params == (7, 25)
+    with pytest.raises(sb.ModelError, match="already"):
+        model.update(y=3, n=10)
     vector = sb.model("p ~ Dirichlet([1, 1]); y ~ Multinomial(n, p); y = [1, 2]")
     assert list(vector.update(y=[3, 0]).prior.params[0]) == [5, 3]
 

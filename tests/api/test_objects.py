@@ -85,3 +85,19 @@ def test_a_support_that_sympy_has_already_decided_is_the_symbols_own():
     rate, wait = sympy.symbols("rate wait", positive=True)
     density = sb.Density(rate * exp(-rate * wait), wait > 0)
     assert sb.model({rate: sb.Gamma(2, 1), wait: density}).posterior.params == (3, wait + 1)
+
+
+def test_a_range_keeps_what_the_symbol_assumes():
+    x = sympy.Symbol("x", positive=True)
+    k = sympy.Symbol("k", integer=True, nonnegative=True)
+    assert sb.model({x: sb.Cauchy(0, 1).where(x > 0)}).ask("P(x < 1)").evalf() == pytest.approx(0.5)
+    assert sb.model({k: sb.Density(sympy.S.Half**k, k >= 0, normalised=False)}).ask("E(k)") == 1
+    with pytest.raises(sb.ModelError, match="range already"):
+        sb.Gamma(2, 1).where(x < 3).where(x > 1)
+
+
+@pytest.mark.parametrize("values", [{"z": 2}, {"y[1]": 3}])
+def test_a_value_does_not_wipe_out_a_definition_or_a_list(values):
+    model = sb.model("theta ~ N(0, 1); y[i] ~ N(theta, 1); y = [1, 2]; z = 2*theta")
+    with pytest.raises(sb.ModelError):
+        model.given(values)
