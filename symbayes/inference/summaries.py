@@ -197,8 +197,20 @@ def law_of(function: Expr, name: Symbol, knowledge: Knowledge) -> Law:
     given = knowledge.also_seeing(earlier)
     law = given.proper_law(last) if given.informs(last) or earlier else given.law(last)
     if function != last.symbol:
+        _refuse_collapse(function, last, earlier, given.facts)
         law = transformed(law, function, name, given.facts)
     return knowledge.averaged_over(law, earlier)
+
+
+def _refuse_collapse(function: Expr, last: Variable, others: list[Variable], facts: Facts) -> None:
+    """`k*theta` has a point mass where a count k is 0, which a change of variable would miss."""
+    counts = [v.symbol for v in others if any(part.support.discrete for part in v.law.parts)]
+    slope = derivative(function, last.symbol) if counts and not last.is_discrete else S.One
+    if depends(slope, counts) and abs(facts.sign(slope)) < 2:
+        raise UndecidedError(
+            "This may have a point mass beside its density, and I cannot find the two. "
+            "Its probabilities and expectations can still be asked for."
+        )
 
 
 def _is_line(function: Expr, x: Symbol) -> bool:
