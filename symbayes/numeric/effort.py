@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from symbayes.errors import UndecidedError
 
 MOST_EVALUATIONS = 5 * 10**8
-# What an operation in mpmath, a tail there, and a full survey are worth.
+# What an operation in mpmath, a tail with a shape there, and a full survey are worth.
 PRECISE, PRECISE_TAIL, SURVEY = 600, 500_000, 50_000
 # The length of the program of a plain formula.
 PLAIN_LENGTH = 40

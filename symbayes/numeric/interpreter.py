@@ -81,7 +81,11 @@ class Pass:
 
     def _compute(self, e: Basic) -> tuple[Real, float]:
         mp = self.mp
-        cost = effort.PRECISE_TAIL if isinstance(e, Tail | Quantile) else effort.PRECISE
+        cost = (
+            effort.PRECISE_TAIL
+            if isinstance(e, Tail | Quantile) and len(e.args) > 1
+            else effort.PRECISE
+        )
         effort.spend(cost * mp.prec / FIRST_PRECISION)
         if e in self.interpreter.parameters:
             return mp.mpf(self.interpreter.parameters[e]), 0

@@ -141,8 +141,9 @@ def refine(
     discrete: bool,
     tolerance: Array,
     spare: int | None = None,
+    floor: float = -np.inf,
 ) -> Panels:
-    """Splits cells until each is accurate beside the heaviest one of its task.
+    """Splits cells until each is accurate beside the heaviest one of its task, or the `floor`.
 
     Where that fails it raises UndecidedError. With a number of `spare` cells for each task, it
     gives such a task a mass of nan instead.
@@ -156,7 +157,7 @@ def refine(
         if not is_lenient and np.isnan(top).any():
             place = (cells.anchor + (cells.left + cells.right) / 2)[np.isnan(top)][0]
             raise UndecidedError(f"it has no finite real value near {place:.6g}")
-        heaviest = np.full(count, -np.inf)
+        heaviest = np.full(count, floor)
         np.maximum.at(heaviest, task, log_mass)
         allowed = (tolerance[task] if np.ndim(tolerance) else tolerance) * np.maximum(
             1, np.abs(top) / 30

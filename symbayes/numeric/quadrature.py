@@ -62,10 +62,12 @@ class Masses:
             self.integrand.ease(anchor, np.array([(left + right) / 2]))
         return self.integrand.tolerance
 
-    def refine(self, cells: Cells, task: Array) -> Panels:
+    def refine(self, cells: Cells, task: Array, floor: float = -np.inf) -> Panels:
         integrand, tolerance = self.integrand, self._tolerance
         try:
-            return refine(integrand.accurately, cells, task, integrand.discrete, tolerance)
+            return refine(
+                integrand.accurately, cells, task, integrand.discrete, tolerance, floor=floor
+            )
         except effort.TooLongError:
             raise
         except UndecidedError as error:

@@ -31,6 +31,7 @@ class Table:
         self.integrand, self.discrete = integrand, integrand.discrete
         depth, trusted = (NESTED_DEPTH, NESTED_TRUSTED) if integrand.is_nested else (DEPTH, TRUSTED)
         self._masses = masses = Masses(integrand, depth)
+        self._floor = masses.survey.least - integrand.shift - depth
         self._open_ends: list[tuple[float, float]] = []
         cells = masses.cells
         self.is_listed = self.discrete and (cells.right - cells.left).sum() <= MOST_TERMS
@@ -39,7 +40,7 @@ class Table:
             cells = _single_terms(cells)
             logs = integrand.accurately(cells.anchor, cells.left)[0]
         else:
-            panels = masses.refine(cells, np.arange(len(cells.anchor)))
+            panels = masses.refine(cells, np.arange(len(cells.anchor)), self._floor)
             cells, logs = self._with_remainders(panels.cells, panels.log_mass)
         order = np.lexsort((cells.right, cells.left, cells.anchor))
         self.cells, self.logs = cells.take(order), logs[order] + integrand.shift
@@ -104,15 +105,15 @@ class Table:
         offset = np.clip(cut - anchor, left, right)
         part = Cells(anchor, offset, right) if upper else Cells(anchor, left, offset)
         is_whole = cut <= self.starts[row] if upper else cut >= self.stops[row]
-        inside = np.where(is_whole, self.logs[row], self._integrals(part))
+        inside = np.where(is_whole, self.logs[row], self._integrals(part, self._floor))
         return np.logaddexp(inside, self.above[row + 1] if upper else self.below[row])
 
-    def _integrals(self, cells: Cells) -> Array:
+    def _integrals(self, cells: Cells, floor: float = -np.inf) -> Array:
         logs = np.full(len(cells.anchor), -np.inf)
         wide = np.flatnonzero(cells.right > cells.left)
         for start in range(0, len(wide), BATCH):
             batch = wide[start : start + BATCH]
-            panels = self._masses.refine(cells.take(batch), np.arange(len(batch)))
+            panels = self._masses.refine(cells.take(batch), np.arange(len(batch)), floor)
             logs[batch] = panels.totals(len(batch)) + self.integrand.shift
         return logs
 

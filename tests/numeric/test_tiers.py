@@ -117,3 +117,16 @@ def test_powers_of_gamma_functions_cancel_in_pairs(precise_values):
     right = (weights * share).sum() / weights.sum()
     assert float(model.ask("E(a/(a + b) | y)")) == pytest.approx(right, rel=1e-8)
     assert len(precise_values) < 100
+
+
+def test_a_region_beside_a_doubly_exponential_tail():
+    y = [1.52, 1.23, 2.47, 2]
+    model = sb.model("theta ~ Gamma(4.7, 1.7); y[i] ~ Weibull(exp(theta/2), 2)", y=y)
+    ((low, high),) = model.posterior.numeric().hpd(0.9)
+
+    def kernel(x):
+        return stats.gamma.pdf(1.7 * x, 4.7) * stats.weibull_min.pdf(y, np.exp(x / 2), 0, 2).prod()
+
+    assert integrate.quad(kernel, low, high)[0] == pytest.approx(
+        0.9 * integrate.quad(kernel, 0, 9)[0]
+    )
