@@ -1,7 +1,7 @@
 """Refuses a question that sees one sample in two ways, which would be taken as independent."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from sympy import Dummy
@@ -9,8 +9,11 @@ from sympy import Dummy
 from symbayes.errors import UndecidedError
 from symbayes.inference.conditioning import Knowledge
 from symbayes.inference.relatives import with_totals
+from symbayes.inference.spellings import names
+from symbayes.inference.statements import is_statistic
 from symbayes.inference.statistics import sample_names, statistics_in
 from symbayes.inference.variable import Variable
+from symbayes.notation import tree as t
 from symbayes.special import split_item, substitute
 
 
@@ -29,6 +32,15 @@ def refuse_overlap(function: Any, knowledge: Knowledge) -> None:
                 f"This ties {first} to {second} of {sample.name}, and I do not have their joint "
                 "law. Declare the observations one by one, or as two samples."
             )
+
+
+def refuse_unsettled(value: Any, conditions: Iterable[t.Node], knowledge: Knowledge) -> None:
+    """Given only statistics of a sample, its items are still random."""
+    sides = (node.operands[0] for node in conditions if isinstance(node, t.Relation))
+    summarised = names(*filter(is_statistic, sides)) & {v.name for v in knowledge.seen}
+    symbols = knowledge.values.bind(value).free_symbols if summarised else ()
+    if left := sorted(summarised & {split_item(symbol)[0] for symbol in symbols}):
+        raise UndecidedError(f"I cannot find the law of {left[0]} given only its statistics.")
 
 
 def _views(formula: Any, knowledge: Knowledge) -> Iterator[tuple[Variable, str]]:

@@ -36,14 +36,7 @@ class _Rephraser:
             ):
                 return t.Name(f"{stem}_new").at(node.span)
             case t.Name(name) if name not in self.taken:
-                stem, _, at = name.rpartition("_") if "_" in name else (name[:1], "", name[1:])
-                if self._is_replicate(stem, at):
-                    return t.Name(f"{stem}_new").at(node.span)
-                return (
-                    _item(stem, at, node)
-                    if "_" in name and at.isdigit() and stem in self.scope.items
-                    else node
-                )
+                return self._new_name(name, node)
             case t.Index(t.Name(name), (index,)) if name in self.scope.items:
                 return self._item(name, index, node)
             case t.Given(targets, conditions):
@@ -59,12 +52,17 @@ class _Rephraser:
                 return node
         return node.map(self)
 
+    def _new_name(self, name: str, node: t.Node) -> t.Node:
+        stem, _, mark = name.rpartition("_")
+        if mark.isdigit() and stem in self.scope.items:
+            return _item(stem, mark, node)
+        stem, mark = (stem, mark) if stem else (name[0], name[1:])
+        return t.Name(f"{stem}_new").at(node.span) if self._is_replicate(stem, mark) else node
+
     def _is_of_values(self, node: t.Node, name: str) -> bool:
         """In an estimator, or as the model states it, `sd(y)` is the sample's and not its law's."""
-        return name in self.scope.items and node in (
-            *self._estimators,
-            *(a.left for a in self.stated),
-        )
+        is_stated = any(node == assignment.left for assignment in self.stated)
+        return name in self.scope.items and (is_stated or node in self._estimators)
 
     def _is_replicate(self, stem: str, mark: str) -> bool:
         return stem in self.scope.declared and mark in _FRESH and mark not in self.taken
@@ -79,12 +77,8 @@ class _Rephraser:
                 is_short = first.is_Integer and last.is_Integer and last - first < limits.SYMBOLS
                 if is_short and (first, last) != (1, size):
                     return [_item(name, str(at), node) for at in range(first, last + 1)]
-        if isinstance(node, t.Relation) and is_statistic(node.operands[0]):
-            return [
-                t.Relation((node.operands[0], *map(self, node.operands[1:])), node.signs).at(
-                    node.span
-                )
-            ]
+            case t.Relation((left, right), (sign,)) if is_statistic(left):
+                return [t.relate(left, sign, self(right)).at(node.span)]
         same = node, self(node)
         return [t.relate(a.left, "=", a.right) for a in self.stated if a.left in same] or [same[1]]
 

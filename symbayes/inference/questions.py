@@ -1,6 +1,5 @@
 """Evaluates questions. Asking, deriving and checking all go through here."""
 
-from collections.abc import Callable
 from copy import copy
 from typing import Any
 
@@ -10,44 +9,32 @@ from sympy import Expr, S, Symbol
 from symbayes.algebra.conditions import Condition
 from symbayes.algebra.samples import for_every_item
 from symbayes.algebra.tidy import combined
-from symbayes.errors import ImproperError, ModelError, SymbayesError, UndecidedError, did_you_mean
+from symbayes.errors import ImproperError, ModelError, SymbayesError, UndecidedError
 from symbayes.inference import decisions, summaries
 from symbayes.inference.answers import KINDS, Asked
 from symbayes.inference.conditioning import Knowledge
 from symbayes.inference.givens import is_event, read_conditions
 from symbayes.inference.joint import JointLaw, joint_law
-from symbayes.inference.misspellings import is_near
-from symbayes.inference.network import Network, is_future
-from symbayes.inference.phrasings import rephrased
-from symbayes.inference.relatives import fresh_constant
-from symbayes.inference.scope import Scope, part_of_a_sample
-from symbayes.inference.spellings import names
-from symbayes.inference.statements import is_statistic
-from symbayes.inference.statistics import outside_statistics
+from symbayes.inference.network import Network
+from symbayes.inference.overlaps import refuse_unsettled
+from symbayes.inference.question_scope import QuestionScope
 from symbayes.inference.validation import data_conditions
 from symbayes.inference.values import Values
 from symbayes.laws.expectation import Guarded
 from symbayes.laws.law import Law
 from symbayes.notation import tree as t
 from symbayes.notation.meaning import as_typed
-from symbayes.special import Indicator, item, split_item, substitute, with_small_tails
+from symbayes.special import Indicator, split_item, with_small_tails
 
 _SYMPY_GIVES_UP = TypeError, ValueError, NotImplementedError, ArithmeticError, RecursionError
 """How SymPy says that it cannot order, convert or take the limit of something."""
 
 
-class Evaluator(Scope):
+class Evaluator(QuestionScope):
     """A model's scope, in which questions have values too."""
 
     def __init__(self, network: Network) -> None:
-        vars(self).update(vars(network.scope))
-        self.network: Network = network
-        self.values = network.values
-        self.definitions = {
-            name: definition._replace(right=rephrased(definition.right, network))
-            for name, definition in self.definitions.items()
-        }
-        self.places, self._defining, self._meanings = {}, [], {}
+        super().__init__(network)
         self._knowledge: dict[Any, Knowledge] = {}
         self.given: list[Knowledge] = []
         """What the answers so far were conditioned on."""
@@ -75,7 +62,7 @@ class Evaluator(Scope):
     def _answer(self, node: t.Node) -> Any:
         if is_event(node):
             raise ModelError(f"To ask for a probability, write P({as_typed(node)}).", node.span)
-        self._refuse_forgotten_bar(node)
+        self.refuse_forgotten_bar(node, self.declared)
         if isinstance(node, t.Given | t.Clauses) or self._is_random(node):
             asked = self.asked(node, t.clauses(node))
             return self.law(asked) if len(asked.targets) == 1 else self.joint(asked)
@@ -102,42 +89,6 @@ class Evaluator(Scope):
         return any(
             value == v.symbol or not self.values.has((v.part_of or v).name) for v in variables
         )
-
-    def index(self, node: t.Index) -> Expr:
-        match node:
-            case t.Index(t.Name(name), (t.Number(at),)):
-                if name not in self.items:
-                    raise ModelError(f"{name} is no sample, so it has no item {at}.", node.span)
-                size = substitute(self.items[name][1], self.values.scalars)
-                if not at.isdigit() or int(at) < 1 or (size.is_number and int(at) > size):
-                    raise ModelError(
-                        f"{name} has the items 1 to {size}, and no item {at}.", node.span
-                    )
-                if name in self.definitions:
-                    return self._for_one(name, S(int(at)), lambda stem: item(stem, at))
-                return item(name, at)
-        return super().index(node)
-
-    def name(self, node: t.Name) -> Expr:
-        stem = node.name.removesuffix("_new")
-        if stem in self.definitions and node.name not in (*self.definitions, *self.declared):
-            position = Symbol(f"{self.items[stem][0]}_new") if stem in self.items else S.NaN
-            formula = self._for_one(stem, position, lambda other: Symbol(f"{other}_new"))
-            constants = {s: fresh_constant(s, self.network) for s in formula.free_symbols}
-            return outside_statistics(formula, constants)
-        return super().name(node)
-
-    def _require_whole(self, size: Expr, low: t.Node, high: t.Node, node: t.Node) -> None:
-        if low != t.ONE or substitute(size - self(high), self.network.values.scalars) != 0:
-            raise part_of_a_sample(node)
-
-    def _for_one(self, name: str, position: Expr, own: Callable[[str], Expr]) -> Expr:
-        """A definition such as `mu[i] = a + b*x[i]`, for one item or for a fresh draw."""
-        formula, data = self.meaning_of(name), {variable.symbol for variable in self.network.data}
-        changing = (s for s in formula.free_symbols if split_item(s)[1] or s in data)
-        changes = {symbol: own(split_item(symbol)[0]) for symbol in changing}
-        index = {self.items[name][0]: position} if name in self.items else {}
-        return outside_statistics(formula, changes | index)
 
     def call(self, node: t.Call) -> Expr:
         if node.name not in KINDS or self._is_of_covariate(node):
@@ -188,18 +139,10 @@ class Evaluator(Scope):
             message = f"{as_typed(node)} must be about {what}, with what is given after a bar."
             raise ModelError(message, node.span)
         if not rest:
-            self._refuse_forgotten_bar(first)
+            self.refuse_forgotten_bar(first, [variable.name for variable in self.network.data])
         knowledge = self.knowledge(tuple(rest))
         self.given += [knowledge] * (not self.values.hidden)
         return Asked(node, targets, tuple(rest), keywords, knowledge)
-
-    def _refuse_forgotten_bar(self, node: t.Node) -> None:
-        """`theta y` may be a product, or a slip for `theta | y`."""
-        match node:
-            case t.Product((t.Name(a), t.Name(b))) if as_typed(node).split() == [a, b]:
-                is_data = any(variable.name == b for variable in self.network.data)
-                if is_data and (a in self.declared or a.removesuffix("_new") == b):
-                    raise ModelError(f"Write {a} | {b} to condition, or {a}*{b} for the product.")
 
     def _option(self, node: t.Node, options: tuple[str, ...]) -> tuple[str, t.Node] | None:
         match node:
@@ -222,33 +165,6 @@ class Evaluator(Scope):
             self._knowledge[key] = read_conditions(conditions, self)
         return self._knowledge[key]
 
-    def require_known(self, node: t.Node, every_name: bool = False) -> None:
-        """A formula may bring in a symbol, but not only new ones, nor a slip for a variable."""
-        variables = [name.removesuffix("^2") for name in (*self.declared, *self.definitions)]
-        known = {*variables, *self.network.scope.places, *self.statements.assignments}
-        known |= {
-            s.name
-            for v in self.network.variables.values()
-            if v.draft.derived
-            for s in v.density.free_symbols
-        }
-        used = {name for name in t.names_in(node) if not self.is_constant(name)}
-        strangers = sorted(name for name in used if not {name, name.removesuffix("_new")} & known)
-        for name in strangers:
-            is_slip = any(is_near(name, other) for other in variables if len(other) > 2)
-            if (
-                every_name
-                or is_slip
-                or is_future(name)
-                or name == "not"
-                or len(strangers) == len(used)
-            ):
-                hint = (
-                    did_you_mean(name, variables)
-                    or f" Its variables are {', '.join(self.declared)}."
-                )
-                raise ModelError(f"{name} is not in the model.{hint}", node.span)
-
     def before(self, asked: Asked) -> "Evaluator":
         """The evaluator for what a question is about; it knows only the given variables."""
         return self.fresh(asked.knowledge.values)
@@ -259,7 +175,7 @@ class Evaluator(Scope):
         value = Indicator(inner.condition(node)) if is_event(node) else inner(node)
         if not _asks(node):
             self.require_known(node)
-        _refuse_unsettled(value, asked)
+        refuse_unsettled(value, asked.conditions, asked.knowledge)
         return value
 
     def law(self, asked: Asked, proper: bool = False) -> Law:
@@ -325,15 +241,6 @@ class Evaluator(Scope):
             if name in self.items and index == self.items[name][0].name:
                 return for_every_item(condition, *self.items[name], self.network.facts)
         return condition
-
-
-def _refuse_unsettled(value: Expr, asked: Asked) -> None:
-    """Given only statistics of a sample, its items are still random."""
-    sides = (node.operands[0] for node in asked.conditions if isinstance(node, t.Relation))
-    summarised = names(*filter(is_statistic, sides)) & {v.name for v in asked.knowledge.seen}
-    symbols = asked.knowledge.values.bind(value).free_symbols if summarised else ()
-    if left := sorted(summarised & {split_item(symbol)[0] for symbol in symbols}):
-        raise UndecidedError(f"I cannot find the law of {left[0]} given only its statistics.")
 
 
 def _asks(node: t.Node) -> bool:
