@@ -173,3 +173,9 @@ def test_without_a_closed_form_the_conditionals_are_named():
         model.ask("mu | y")
     df, scale = model.ask("Sigma | mu = [1, 1], y").params
     assert (df, array(scale)) == (8, pytest.approx(np.eye(2) + (Y - 1).T @ (Y - 1)))
+
+
+def test_the_mean_by_its_name_is_not_passed_over():
+    model = sb.model("mu ~ MvNormal([0, 0], I); y[i] ~ MvNormal(mu, I); n = 4; ybar = [3, 2]")
+    with pytest.raises(sb.ModelError, match="ybar is a statistic of y"):
+        model.ask("E(mu | ybar)")

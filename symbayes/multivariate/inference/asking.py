@@ -11,6 +11,7 @@ from symbayes.errors import ModelError, UndecidedError, did_you_mean
 from symbayes.inference import editing
 from symbayes.inference.network import is_future
 from symbayes.inference.scope import is_list
+from symbayes.inference.spellings import statistic_names
 from symbayes.inference.statements import STATISTICS
 from symbayes.multivariate.algebra import matrices as a
 from symbayes.multivariate.arrays import explicit
@@ -143,7 +144,8 @@ class Asked:
         """What stands after the bar must not be passed over."""
         name, layout = node.name, self.network.layout
         for variable in (v for v in base.variables.values() if v.sample):
-            is_own = name != variable.name and name in (symbol.name for symbol in variable.symbols)
+            own = {symbol.name for symbol in variable.symbols} | {*statistic_names({variable.name})}
+            is_own = name != variable.name and name in own
             values = (value for _, sample, value in layout.statistics if sample == variable.name)
             if is_own or (variable not in self.seen and any(name in t.names_in(x) for x in values)):
                 advice = f"Condition on {variable.name}, or give a value to mean({variable.name})."
