@@ -8,14 +8,14 @@ from sympy import Expr, S, Symbol
 from symbayes.algebra.conditions import Condition
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.kernel import Kernel
-from symbayes.algebra.product import Product
+from symbayes.algebra.product import Product, depends
 from symbayes.algebra.support import Support
 from symbayes.algebra.tidy import parameter_form
 from symbayes.errors import UndecidedError
 from symbayes.families import Family, every_family
 from symbayes.laws.changes import Change, candidate_changes
 from symbayes.laws.matching import Matcher
-from symbayes.special import Choose, substitute
+from symbayes.special import Choose, Integral, Series, substitute
 
 
 class Match(NamedTuple):
@@ -64,7 +64,8 @@ class Match(NamedTuple):
 
 def recognise(kernel: Kernel, preferred: Family | None = None) -> Match | None:
     """The simplest description of a kernel. One that shows that it diverges comes last."""
-    if kernel.support.is_point:
+    waiting = (base for base in kernel.formula.powers if base.has(Integral, Series))
+    if kernel.support.is_point or any(depends(base, (kernel.variable,)) for base in waiting):
         return None
     divergent = None
     for match in _matches(kernel, preferred):
