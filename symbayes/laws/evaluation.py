@@ -14,14 +14,14 @@ from symbayes.laws.integration import numeric_area, window_mass
 from symbayes.laws.law import Law
 from symbayes.laws.part import Part
 from symbayes.laws.terms import MANY_COMPONENTS, Weighted, terms_of
-from symbayes.special import Integral, substitute
+from symbayes.special import Integral, NormalCdf, StudentCdf, substitute
 
 if TYPE_CHECKING:
     from symbayes.numeric.law import Formulas, NumericLaw
 
 
 LONGEST_SUM = 4
-SMALLEST_WINDOW = 0.05
+SMALLEST_WINDOW, SMALLEST_TAIL = 0.05, 1e-30
 # One symbol for each name, so that equal laws have equal formulas and share their programs.
 _variable = cache(Dummy)
 
@@ -185,11 +185,15 @@ def _is_whole(part: Part) -> bool:
 
 
 def _keeps_most(part: Part) -> bool:
-    """In a window far out, the levels of a family's quantiles would cancel."""
+    """In a window far out, the levels of a family's quantiles would cancel.
+
+    They do not in one tail of a symmetric law, whose quantiles are taken from that side.
+    """
     if part.match is None or part.match.window is None or part.match.family.cdf is None:
         return _is_whole(part)
     mass = window_mass(part.match, part.match.window)
-    return mass.is_number and bool(mass.evalf(3) > SMALLEST_WINDOW)
+    least = SMALLEST_TAIL if isinstance(mass, NormalCdf | StudentCdf) else SMALLEST_WINDOW
+    return mass.is_number and bool(mass.evalf(3) > least)
 
 
 def quantile_formula(law: Law, level: Expr) -> Expr | None:

@@ -139,6 +139,7 @@ _ELEMENTWISE = {
     "log_sum": _log_sum,
     "steepness": _steepness,
     "depth": lambda tail: -np.log(tail + 1e-320),
+    "mirror_error": lambda x, a, b: 0.0,
     "beta_size": lambda a, b: np.where(
         np.minimum(a, b) < tails.LARGEST_BETA_SHAPE, np.minimum(a, b), np.nan
     ),
@@ -218,6 +219,14 @@ def _unless_far(tail: float) -> float:
     return tail if tail > tails.SMALLEST_TAIL else math.nan
 
 
+def _mirror_error(x: float, a: float, b: float) -> float:
+    """The relative error in x from taking an upper Beta tail as the lower tail at 1 - x.
+
+    That is four times as quick. It is 0 where the error could matter, and x is used as it is.
+    """
+    return 1 / x if x > 2e-3 and a + b < 1e5 else 0.0
+
+
 def _single_student_cdf(t: float, df: float) -> float:
     if df == 1:
         return math.atan2(1, -t) / math.pi
@@ -242,7 +251,9 @@ _betainc, _betaincc, _betaincinv, _stdtr = (
 )
 _SINGLE_TAILS: dict[str, Callable[..., float]] = {
     "beta_cdf": lambda x, a, b: _unless_far(_betainc(a, b, x)),
-    "beta_sf": lambda x, a, b: _unless_far(_betaincc(a, b, x)),
+    "beta_sf": lambda x, a, b: _unless_far(
+        _betainc(b, a, 1 - x) if _mirror_error(x, a, b) else _betaincc(a, b, x)
+    ),
     "gamma_cdf": _single_gamma(single.gammainc, "gamma_cdf"),
     "gamma_sf": _single_gamma(single.gammaincc, "gamma_sf"),
     "normal_cdf": lambda x: math.erfc(-x * 0.5**0.5) / 2,
@@ -280,7 +291,8 @@ SCALAR = Backend(
         "log_sum": _single_log_sum,
         "steepness": _steepness,
         "depth": lambda tail: -math.log(tail + 1e-320),
-        "beta_size": lambda a, b: min(a, b) if min(a, b) < tails.LARGEST_BETA_SHAPE else math.nan,
+        "beta_size": lambda a, b: c if (c := min(a, b)) < tails.LARGEST_BETA_SHAPE else math.nan,
+        "mirror_error": _mirror_error,
     },
 )
 """Python floats."""

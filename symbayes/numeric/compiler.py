@@ -114,8 +114,12 @@ class Compiler:
 
     def _near_one(self, e: Expr) -> Logged:
         """A logarithm that keeps its digits where it nears 0."""
-        if (e.is_Pow or isinstance(e, special.Power)) and _is_one_plus(e.args[0]):
-            return self.code.log_power(self.logged_positive(e.args[0]), self.linear(e.args[1]))
+        if e.is_Pow or isinstance(e, special.Power):
+            base, exponent = e.args
+            if base.is_Pow and base.exp is S.NegativeOne:
+                base, exponent = base.base, -exponent
+            if _is_one_plus(base):
+                return self.code.log_power(self.logged_positive(base), self.linear(exponent))
         return self.logged(e)
 
     def _product(self, e: Mul) -> Linear:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 
 import sympy
 from sympy import Add, Basic, Expr, Lt, Mul, Piecewise, S
@@ -24,6 +25,7 @@ def without_complements(expression: Basic) -> Basic:
     pairs = (e for e in expression.atoms(Add) if len(e.args) == 2)
     found = {e: _REWRITINGS.get(e.args[0], _window)(e) for e in pairs}
     found |= {e: _from_above(e) for e in expression.atoms(*_FROM_ABOVE)}
+    found |= {e: _odds(e) for e in expression.atoms(Mul) if e.has(special.BetaQuantile)}
     found |= {e: _gammas_of(e) for e in expression.atoms(special.SampleProduct)}
     found = {e: better for e, better in found.items() if better is not None}
     return substitute(expression, found) if found else expression
@@ -63,6 +65,23 @@ def _from_above(e: Expr) -> Expr | None:
     return _FROM_ABOVE[type(e)](1 - level, *shapes) if is_near_one else None
 
 
+def _odds(e: Mul) -> Expr | None:
+    """A Beta quantile over one minus itself needs only the smaller of the two."""
+    for top in (factor for factor in e.args if isinstance(factor, special.BetaQuantile)):
+        level, a, b = top.args
+        bottom = special.BetaQuantile(1 - level, b, a)
+        if 1 / bottom in e.args and not level.has(Tail):
+            is_low = Lt(level, special.BetaCdf(S.Half, a, b, evaluate=False), evaluate=False)
+            either = partial(_either, is_low)
+            small = special.BetaQuantile(*map(either, top.args, bottom.args), evaluate=False)
+            return e / top * bottom * either(small / (1 - small), (1 - small) / small)
+    return None
+
+
+def _either(condition: Basic, chosen: Expr, other: Expr) -> Expr:
+    return Piecewise((chosen, condition), (other, True), evaluate=False)
+
+
 def _window(e: Add) -> Expr | None:
     """The difference of two tails is also that of their opposites."""
     (scale, first), (other, second) = sorted(
@@ -74,7 +93,7 @@ def _window(e: Add) -> Expr | None:
         return None
     opposite = OPPOSITES[type(first)]
     flipped = scale * (opposite(*second.args) - opposite(*first.args))
-    return Piecewise((e, Lt(second, S.Half, evaluate=False)), (flipped, True), evaluate=False)
+    return _either(Lt(second, S.Half, evaluate=False), e, flipped)
 
 
 def _complement(e: Add) -> Expr | None:
@@ -101,5 +120,13 @@ def _arc(e: Add) -> Expr | None:
     return StudentCdf(sign * arc.args[0], 1, evaluate=False) if is_tail else None
 
 
-_REWRITINGS = {S.One: _complement, S.Half: _arc}
+def _from_centre(e: Add) -> Expr | None:
+    """A Normal tail less 1/2 is half the error function."""
+    multiple, tail = e.args[1].as_coeff_Mul()
+    if not isinstance(tail, special.NormalCdf) or multiple != -2 * e.args[0]:
+        return None
+    return -e.args[0] * sympy.erf(tail.args[0] / sympy.sqrt(2), evaluate=False)
+
+
+_REWRITINGS = {S.One: _complement, S.Half: _arc, -S.One: _from_centre, -S.Half: _from_centre}
 """By the first of two terms."""

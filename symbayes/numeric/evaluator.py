@@ -15,6 +15,8 @@ from symbayes.special import precise
 TOLERANCE = 5e-10
 # Temporaries of this many elements stay in the processor's cache.
 CHUNK = 2**16
+# Unless they are small beside the result, the allocator hands them back to the system each time.
+SMALL_CHUNK = 2**14
 MOST_TEMPORARY_ELEMENTS = 2**23
 
 Judge = Callable[[Array], Array]
@@ -61,7 +63,8 @@ class Evaluator:
         flat = [np.broadcast_to(x, shape).ravel() if np.ndim(x) else np.float64(x) for x in points]
         count = math.prod(shape)
         outputs = [np.empty(count) for _ in self.program.expressions]
-        for chunk, part in self._chunks(flat, count):
+        longest = max(SMALL_CHUNK, min(CHUNK, count // 10))
+        for chunk, part in self._chunks(flat, count, longest):
             try:
                 results: Array = self.run(BULK)(*part)
                 is_settled = bool(np.asarray(_is_accurate(results)).all())
@@ -76,8 +79,10 @@ class Evaluator:
                 output[chunk] = values
         return [output.reshape(shape) for output in outputs]
 
-    def _chunks(self, points: Array, count: int) -> Iterator[tuple[slice, list[Array]]]:
-        step = max(1, min(CHUNK, MOST_TEMPORARY_ELEMENTS // self.program.length))
+    def _chunks(
+        self, points: Array, count: int, longest: int = CHUNK
+    ) -> Iterator[tuple[slice, list[Array]]]:
+        step = max(1, min(longest, MOST_TEMPORARY_ELEMENTS // self.program.length))
         for start in range(0, count, step):
             chunk = slice(start, min(start + step, count))
             yield chunk, [x[chunk] if np.ndim(x) else x for x in points]

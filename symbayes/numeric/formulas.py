@@ -76,8 +76,9 @@ class Compiled:
         if formula is None or f.atoms:
             return None
         if name == "ppf":
+            unreached = () if formula.is_Add else (0, 1)
             for keep, end in ((sympy.Max, f.low), (sympy.Min, f.high)):
-                if not (end.is_infinite or end in (0, 1)):  # rounding could pass it
+                if not (end.is_infinite or end in unreached):  # rounding could pass it
                     formula = keep(formula, end, evaluate=False)
             ends = [(f.low, sympy.Eq(x, 0)), (f.high, sympy.Eq(x, 1))]
             return _branches((formula, (x > 0) & (x < 1)), *ends, (S.NaN, S.true))

@@ -39,6 +39,13 @@ def _smooth(name: str, code: Code, *arguments: Linear, double: bool = False) -> 
     return Linear(value, _in_double(code, 20) if double else 2, error)
 
 
+def _erf(code: Code, x: Linear) -> Linear:
+    """It magnifies no relative error, and its slope is below 2."""
+    relative = code.total(x.relative, _in_double(code, 21))
+    absolute = code.total(x.absolute, x.absolute, _in_double(code, 1e-307))
+    return Linear(code.let(_call("erf", x)), relative, absolute)
+
+
 def _stepped(name: str, code: Code, *arguments: Linear) -> Linear:
     return Linear(code.let(_call(name, *arguments)))
 
@@ -86,6 +93,8 @@ def _tail_error(name: str, code: Code, depth: str, x: Linear, *shapes: Linear) -
         size = code.let(_call("beta_size", *shapes))
         error = code.absolute_error(x)
         point = code.total(point, error and code.let(f"{error} / low(1 - {x.value})"))
+        if name == "beta_sf":
+            point = code.total(point, code.let(_call("mirror_error", x, *shapes)))
     elif name.startswith("gamma"):
         size = code.magnitude(shapes[0].value)
     else:  # the point is a location: near 0, its absolute error is what counts
@@ -157,7 +166,7 @@ LINEAR: dict[Any, Callable[..., Linear]] = {
     **dict.fromkeys(
         [special.Polygamma, sympy.polygamma], partial(_smooth, "polygamma", double=True)
     ),
-    sympy.erf: partial(_smooth, "erf", double=True),
+    sympy.erf: _erf,
     sympy.cot: lambda code, x: code.divide(ONE, _smooth("tan", code, x)),
     sympy.loggamma: lambda code, x: Linear(gamma(code, x).value, 0, gamma(code, x).error),
     sympy.Abs: _abs,

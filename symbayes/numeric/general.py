@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from sympy import S, Symbol
 
+from symbayes.errors import UndecidedError
 from symbayes.numeric import effort
 from symbayes.numeric.backends import Array
 from symbayes.numeric.evaluator import TOLERANCE, Evaluator
@@ -20,10 +21,26 @@ from symbayes.numeric.table import Table
 STEP_TOLERANCE = 1e-11
 # A table whose total is further from 1 has missed something.
 LARGEST_LOSS = 1e-6
+# Logarithms of densities that are this near count as equal.
+TIE = 1e-9
 
 
 def _has_accurate_logs(rows: Array) -> Array:
     return np.all(rows[1::3] < TOLERANCE / 50 * np.maximum(1, np.abs(rows[::3])), axis=0)
+
+
+class Ranking:
+    """Points, with the logarithms of their probabilities."""
+
+    def __init__(self, points: Array, logs: Array) -> None:
+        self.points, self.logs = points, logs
+        self._ranked = np.sort(logs)[::-1]
+        self._totals = np.exp(self._ranked).cumsum()
+
+    def likeliest(self, level: float) -> Array:
+        """The fewest points that hold this much, and those that tie with them."""
+        needed = self._totals[:-1].searchsorted(level - STEP_TOLERANCE)
+        return self.points[self.logs >= self._ranked[needed] - TIE]
 
 
 class General:
@@ -69,6 +86,21 @@ class General:
         merged = np.full(len(distinct), -np.inf)
         np.logaddexp.at(merged, owner, logs[logs > -np.inf])
         return distinct, merged
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        """The atoms, and the whole numbers that hold the mass of a law of counts."""
+        points = np.union1d(self.atoms[0], self._counts()) if self.has_density else self.atoms[0]
+        return Ranking(points, self.logpmf(points))
+
+    def _counts(self) -> Array:
+        table = self.table
+        if table.is_listed:
+            return table.starts
+        first, last = self.invert_density(table.below[-1] + np.log([1e-9, 1 - 1e-6]), upper=False)
+        if last - first > 10**7:
+            raise UndecidedError("This law is spread over too many whole numbers to rank them.")
+        return np.arange(first, last + 1)
 
     def log_density(self, x: Array) -> Array:
         if self.integrand.is_interpolated:

@@ -122,8 +122,8 @@ class NumericLaw:
         level = _level(level)
         if self._arrays or type(level) is not float:
             raise ModelError("hpd needs single numbers for the level and the parameters.")
-        if level < 1 and self._is_one_hill():
-            return [regions.shortest_interval(self.logpdf, self.ppf, level)]
+        if level < 1 and self._hill:
+            return [regions.shortest_interval(self.logpdf, self.ppf, level, self._hill)]
         return regions.highest_density(self._general, level)
 
     def modes(self) -> list[float]:
@@ -132,27 +132,33 @@ class NumericLaw:
             raise ModelError("modes needs single numbers for the parameters.")
         return regions.modes(self._general)
 
-    def _is_one_hill(self) -> bool:
-        """A few digits tell, so the first tier has the last word wherever it gives those."""
+    @cached_property
+    def _hill(self) -> tuple[float, float] | None:
+        """If the density is one hill, its logarithm at both ends of the support, or nan.
+
+        A few digits tell the shape, so the first tier has the last word wherever it gives those.
+        """
         f = self.formulas
         if f.quantile is None or f.discrete or f.atoms or f.breaks:
-            return False
-        ppf, logpdf = self._first_tier
+            return None
+        programs = (self._compiled.program(name, ()) for name in ("ppf", "logpdf"))
+        ppf, logpdf = (found.bind(SCALAR, self._fixed) for found in programs if found)
 
-        def height(q: float) -> float:
+        def first_tier(q: float, tolerance: float) -> float:
             try:
                 x, doubt = ppf(q)
                 value, more = logpdf(x)
             except GIVES_UP:
-                doubt = more = math.nan
-            return value if doubt + more < 1e-5 else self.logpdf(self.ppf(q))
+                return math.nan
+            return value if doubt + more < tolerance else math.nan
 
-        return regions.is_one_hill(height)
+        def height(q: float) -> float:
+            value = first_tier(q, 1e-5)
+            return value if value == value else self.logpdf(self.ppf(q))
 
-    @cached_property
-    def _first_tier(self) -> list[Callable[..., Any]]:
-        programs = (self._compiled.program(name, ()) for name in ("ppf", "logpdf"))
-        return [found.bind(SCALAR, self._fixed) for found in programs if found]
+        if not regions.is_one_hill(height):
+            return None
+        return first_tier(0.0, TOLERANCE), first_tier(1.0, TOLERANCE)
 
     @property
     def _is_discrete(self) -> bool:

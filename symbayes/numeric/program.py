@@ -125,6 +125,8 @@ def _value(compiler: Compiler, e: Expr) -> tuple[str, Error]:
     x = compiler.linear(e)
     # An error that is itself near the smallest float does not count, and an overflow always does.
     floor = "1e-305"
+    while isinstance(e, sympy.Max | sympy.Min) and e.has(Quantile):  # kept inside its support
+        e = next(part for part in e.args if part.has(Quantile))
     if e.is_Add and e.has(Quantile):  # nearer to 0, the rounding of its level already shows
         location = compiler.linear(sympy.Add(*(term for term in e.args if not term.has(Quantile))))
         floor = code.let(f"1e-3 * low({location.value}) + 1e-305")

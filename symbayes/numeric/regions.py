@@ -11,15 +11,13 @@ import sympy
 from symbayes.errors import UndecidedError
 from symbayes.numeric.backends import Array
 from symbayes.numeric.evaluator import Evaluator
-from symbayes.numeric.general import STEP_TOLERANCE, General
+from symbayes.numeric.general import STEP_TOLERANCE, TIE, General, Ranking
 from symbayes.numeric.program import program
 from symbayes.numeric.solving import LARGE, crossing, crossings
 from symbayes.special import substitute
 
 Piece = tuple[float, float]
 
-# Logarithms of densities that are this near count as equal.
-TIE = 1e-9
 FEW_EDGES = 6
 _CHECKS = [1e-9, 1e-4, 0.01, *(k / 12 for k in range(1, 12)), 0.99, 1 - 1e-4, 1 - 1e-9]
 _ODDS = (0.0, 0.5, 3.0, 10.0, 27.0)
@@ -35,9 +33,12 @@ def is_one_hill(height: Callable[[float], float]) -> bool:
 
 
 def shortest_interval(
-    logpdf: Callable[[float], float], ppf: Callable[[float], float], level: float
+    logpdf: Callable[[float], float], ppf: Callable[[float], float], level: float, rims: Piece
 ) -> Piece:
-    """The region of one hill. In the log-odds of its two tails, the imbalance is near a line."""
+    """The region of one hill. In the log-odds of its two tails, the imbalance is near a line.
+
+    The `rims` are the log-densities at the ends of the support, or nan where they are not known.
+    """
     rest = 1 - level
 
     def ends(odds: float) -> Piece:
@@ -52,7 +53,9 @@ def shortest_interval(
     if abs(imbalance(0.0)) < 1e-12:
         return ends(0.0)
     way = -math.copysign(1, imbalance(0.0))
-    for near, far in pairwise(_ODDS):
+    rim, inner = (rims[0], level) if way < 0 else (rims[1], rest)
+    reaches_end = rim > -math.inf and rim >= logpdf(ppf(inner))
+    for near, far in pairwise(() if reaches_end else _ODDS):
         if way * imbalance(way * far) > 0:
             return ends(crossing(imbalance, way * near, way * far, absolute=1e-11))
     return (ppf(0.0), ppf(level)) if way < 0 else (ppf(rest), ppf(1.0))
@@ -147,12 +150,11 @@ def highest_density(law: General, level: float) -> list[Piece]:
     if level == 1 and not f.atoms:
         return [law.ends]
     if not law.has_density or (f.discrete and (law.table.is_listed or f.atoms)):
-        points = _candidates(law)
-        return _runs(_likeliest(points, law.logpmf(points), level), f.discrete)
+        return _runs(law.ranking.likeliest(level), f.discrete)
     points, logs = law.atoms
     rest = level - np.exp(logs).sum()
     if rest <= STEP_TOLERANCE and len(points):
-        return _runs(_likeliest(points, logs, level), False)
+        return _runs(Ranking(points, logs).likeliest(level), False)
     shape = _Shape(law, law.bulk(level))
     pieces = _level_set(shape, rest)
     if len(pieces) > 1:  # a pole that holds less than the error of the mass makes no piece
@@ -161,28 +163,12 @@ def highest_density(law: General, level: float) -> list[Piece]:
     return sorted(pieces + [(x, x) for x in alone])
 
 
-def _candidates(law: General) -> Array:
-    if not law.has_density:
-        return law.atoms[0]
-    table = law.table
-    if table.is_listed:
-        return np.union1d(law.atoms[0], table.starts)
-    first, last = law.invert_density(table.below[-1] + np.log([1e-9, 1 - 1e-6]), upper=False)
-    if last - first > 10**7:
-        raise UndecidedError("This law is spread over too many whole numbers to rank them.")
-    return np.union1d(law.atoms[0], np.arange(first, last + 1))
-
-
-def _likeliest(points: Array, logs: Array, level: float) -> Array:
-    ranked = np.sort(logs)[::-1]
-    needed = int(np.searchsorted(np.exp(ranked).cumsum(), level - STEP_TOLERANCE))
-    return points[logs >= ranked[min(needed, len(ranked) - 1)] - TIE]
-
-
 def _runs(points: Array, discrete: bool) -> list[Piece]:
-    is_apart = (np.diff(points) != 1) | (not discrete)
-    runs = np.split(points, np.flatnonzero(is_apart) + 1)
-    return [(float(run[0]), float(run[-1])) for run in runs]
+    if not discrete:
+        return [(x, x) for x in points.tolist()]
+    lasts = (points[1:] - points[:-1] != 1).nonzero()[0].tolist()
+    borders = pairwise([-1, *lasts, len(points) - 1])
+    return [(points.item(before + 1), points.item(last)) for before, last in borders]
 
 
 def _level_set(shape: _Shape, level: float) -> list[Piece]:
@@ -221,7 +207,7 @@ def _trim_plateau(
 def modes(law: General) -> list[float]:
     f = law.formulas
     if f.atoms or (f.discrete and law.table.is_listed):
-        points = _candidates(law) if f.discrete else law.atoms[0]
+        points = law.ranking.points if f.discrete else law.atoms[0]
         logs = law.logpmf(points)
         return points[logs >= logs.max() - TIE / 10].tolist()
     shape = _Shape(law, law.grid)

@@ -15,6 +15,9 @@ LAWS = {
     "BetaPrime(30, 4000, 2)": stats.betaprime(30, 4000, 0, 2),
     "StudentT(10000, 3, 2)": stats.t(10000, 3, 2),
     "N(1, 4), x > 0": stats.truncnorm(-0.5, np.inf, 1, 2),
+    "N(0, 1), x > 0": stats.halfnorm(),
+    "N(0, 1), x > 3": stats.truncnorm(3, np.inf),
+    "BetaPrime(30, 0.7, 2)": stats.betaprime(30, 0.7, 0, 2),
     "Uniform(1, 3)": stats.uniform(1, 2),
 }
 
@@ -40,6 +43,37 @@ def test_tails_quantiles_and_regions(text, precise_values):
 
 def test_a_quantile_stays_inside_the_support():
     assert sb.model("x ~ Pareto(16610, 44)").prior.numeric().hpd(0.9)[0][0] == 44
+    assert sb.model("x ~ N(-8, 1), x > 0").prior.numeric().ppf(1e-300) >= 0
+    assert sb.model("x ~ N(8, 1), x < 0").prior.numeric().ppf(1 - 1e-16) <= 0
+
+
+def test_formulas_that_would_cancel_near_zero(precise_values):
+    small = np.array([1e-200, 1e-20, 1e-9])
+    half = sb.model("x ~ N(0, 1), x > 0").prior.numeric()
+    assert half.cdf(small) == pytest.approx(small * np.sqrt(2 / np.pi), rel=1e-12, abs=0)
+    lomax = sb.model("x ~ Lomax(a, 3)").prior.numeric(a=1e12)
+    assert lomax.ppf(small) == pytest.approx(small * 3e-12, rel=1e-9, abs=0)
+    odds = sb.model("x ~ BetaPrime(a, b, 1)").prior.numeric(a=2, b=3)
+    assert odds.ppf(1e-40) == pytest.approx(np.sqrt(1e-40 / 6), rel=1e-12, abs=0)
+    assert not precise_values
+
+
+def test_single_binomial_tails():
+    binomial, rng = sb.model("x ~ Binomial(n, p)").prior, np.random.default_rng(0)
+    for n, p in zip(
+        np.round(10 ** rng.uniform(1, 6, 200)), 10 ** rng.uniform(-4, 0, 200), strict=True
+    ):
+        k = float(np.clip(np.round(n * p + 4 * rng.normal() * np.sqrt(n * p * (1 - p))), 0, n - 1))
+        right = special.betaincc(k + 1, n - k, p)
+        assert binomial.numeric(n=n, p=p).cdf(k) == pytest.approx(right, rel=1e-10, abs=0)
+
+
+def test_regions_of_one_law_at_several_levels():
+    law = sb.model("x ~ Poisson(4)").prior.numeric()
+    assert [law.hpd(level) for level in (0.95, 0.1, 0.5)] == [[(1, 8)], [(3, 4)], [(3, 5)]]
+    cut = sb.model("x ~ N(1, 4), x > 0").prior.numeric()
+    assert cut.hpd(0.9)[0][0] == 0
+    assert sum(cut.hpd(0.1)[0]) == pytest.approx(2, rel=1e-10)
 
 
 @pytest.mark.parametrize("law", [stats.poisson(4), stats.betabinom(50, 2, 3)])
