@@ -91,20 +91,32 @@ def update_row() -> Row:
     return compare("Update, mean, variance, interval", ours, "conjugate-models", theirs, 20)
 
 
-def hpd_row() -> Row:
+def binomial_row() -> Row:
+    laws = law("Binomial(n, p)", n=10_000, p=0.3), stats.binom(10_000, 0.3)
+    ours, theirs = (partial(one.cdf, 2975) for one in laws)
+    return compare("Binomial cdf, scalar", ours, "scipy.stats", theirs, 10)
+
+
+def hpd_rows() -> Iterator[Row]:
+    """Each law is asked again and again, so what it keeps from its first region is not timed."""
     with warnings.catch_warnings(action="ignore"):
         import preliz
 
-    ours, peer = law("Beta(a, b)", a=438, b=544), preliz.Beta(438, 544)
-    theirs = partial(peer.hdi, 0.95, fmt="none")
-    return compare("HPD interval", lambda: ours.hpd(0.95)[0], "PreliZ", theirs, 5)
+    def row(name: str, ours: Any, peer: Any) -> Row:
+        theirs = partial(peer.hdi, 0.95, fmt="none")
+        return compare(name, lambda: ours.hpd(0.95)[0], "PreliZ", theirs, 5)
+
+    yield row("HPD interval", law("Beta(a, b)", a=438, b=544), preliz.Beta(438, 544))
+    yield row("HPD, Beta(9000, 7000)", law("Beta(a, b)", a=9000, b=7000), preliz.Beta(9000, 7000))
+    yield row("HPD, Poisson(4)", law("Poisson(r)", r=4), preliz.Poisson(4))
 
 
 def rows() -> Iterator[Row]:
     yield from continuous_rows()
+    yield binomial_row()
     yield beta_binomial_row()
     yield update_row()
-    yield hpd_row()
+    yield from hpd_rows()
 
 
 if __name__ == "__main__":
