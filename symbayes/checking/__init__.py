@@ -65,7 +65,7 @@ def check(
     about = (
         t.names_in(as_in_latex(read_question(Source(variable, "variable")))) if variable else set()
     )
-    steps = Judge(lines, knowledge, frozenset(about), found).steps()
+    steps = Judge(lines, knowledge, frozenset(about), found, has_model=model is not None).steps()
     return Report(submission.source.name, tuple(steps), tuple(submission.notes))
 
 

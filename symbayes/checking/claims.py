@@ -113,7 +113,8 @@ def attempt(claim: Claim, left: t.Node, right: t.Node, choices: Choices) -> Tria
     variables = choices.pick("variable", claim.variables) if claim.variables else frozenset()
     both = knowledge.reach([left]) & knowledge.reach([right])
     kept = claim.setting.kept | variables | {x for x in both if _is_unknown(x, claim)}
-    rounded = rounded_numbers(left, right, claim.sign, knowledge)
+    with_later = replace(knowledge, definitions={**knowledge.definitions, **claim.setting.later})
+    rounded = rounded_numbers(left, right, claim.sign, with_later)
     setting = replace(claim.setting, knowledge=knowledge, kept=kept, rounded=rounded)
     resolver = Resolver(setting, (*context, left, right), choices)
     trial = Trial(left, right, resolver, variables)

@@ -35,7 +35,10 @@ _UNNAMED = Side.of(t.Words("…"))
 
 
 class Judge:
-    """`opinions` are on steps about vectors, by the place of their sign."""
+    """`opinions` are on steps about vectors, by the place of their sign.
+
+    If it `has_model` from the caller, a long exercise is judged as strictly as a short one.
+    """
 
     def __init__(
         self,
@@ -43,10 +46,12 @@ class Judge:
         knowledge: Knowledge,
         about: frozenset[str],
         opinions: Mapping[tuple[str, int], Opinion],
+        has_model: bool,
     ) -> None:
         self.lines, self.at, self.opinions = lines, 0, opinions
         self.record = Record(knowledge, about, self._later_definitions)
         self.sentence: Sequence[Line] = ()
+        self.lengths = [0] * len(lines) if has_model else prose.exercise_lengths(lines)
 
     def steps(self) -> list[Step]:
         with np.errstate(all="ignore"):
@@ -55,7 +60,7 @@ class Judge:
     def _steps(self) -> Iterator[Step]:
         record, chain, last, main = self.record, None, None, None
         for self.at, line in enumerate(self.lines):  # noqa: B020
-            record.enter(line)
+            record.enter(line, self.lengths[self.at])
             self._note_labels(line)
             if line.condition is not None:
                 self._note_bound(line.condition)

@@ -24,6 +24,10 @@ from symbayes.notation.unicode import unicode
 MOST_MISTAKES = 6
 MEMORY = 20
 """Formulas after which a statement of an earlier section may have been replaced in words."""
+PAGE = 30
+"""Chains of relations in an exercise, past which its letters tend to change their meaning."""
+NEARBY = 10
+"""Formulas for which a step that holds vouches for the statements that it used."""
 
 
 class Case(NamedTuple):
@@ -71,8 +75,11 @@ class Record:
         self.has_heard_of_precision = False
         self.lines_read = 0
         self._last_use: dict[str, int] = {}
+        self._last_confirmed: dict[str, int] = {}
+        self._is_long = False
 
-    def enter(self, line: Line) -> None:
+    def enter(self, line: Line, exercise_length: int) -> None:
+        self._is_long = exercise_length > PAGE
         self.knowledge = prose.after_words(self.knowledge, line)
         self.lines_read += 1
         self.has_heard_of_precision |= prose.speaks_of_precision(line)
@@ -82,6 +89,7 @@ class Record:
     def note_stated(self, name: str) -> None:
         self.fresh.add(name)
         self._last_use[name] = self.lines_read
+        self._last_confirmed.pop(name, None)
 
     def rests_on_the_past(self, trial: Trial) -> bool:
         """Does it use what an earlier exercise stated, or an earlier section not used for long?"""
@@ -92,6 +100,14 @@ class Record:
             or (not x.is_recent and self.lines_read - self._last_use.get(name, 0) > MEMORY)
             for name, x in trial.resolver.sources().items()
             if not x.is_fixed
+        )
+
+    def rests_on_a_guess(self, trial: Trial) -> bool:
+        """In a long exercise, does it use a statement that no step nearby has borne out?"""
+        since = max(1, self.lines_read - NEARBY)
+        return self._is_long and not all(
+            x.is_recent and self._last_confirmed.get(name, 0) >= since
+            for name, x in trial.resolver.sources().items()
         )
 
     def may_define(self, name: str, definition: Definition) -> bool:
@@ -189,7 +205,9 @@ class Record:
             return finding if is_narrow and anywhere.holding is None else anywhere
         if finding.holding is not None:
             self.knowledge = self.witnesses.record(claim, finding.holding, self.knowledge)
-            self._last_use |= dict.fromkeys(finding.holding.resolver.sources(), self.lines_read)
+            used = dict.fromkeys(finding.holding.resolver.sources(), self.lines_read)
+            self._last_use |= used
+            self._last_confirmed |= used
         return finding
 
     def number(self, formula: t.Node) -> float | None:

@@ -86,6 +86,8 @@ class Query:
 
     def _with_items_as_keys(self, plain: t.Node, sample: str) -> t.Node:
         """In the mean of a sum, any one item can stand for each, and two for each pair."""
+        if sample not in self.network.variables:
+            raise UndecidedError(f"No distribution is stated for {unicode(t.Name(sample))}.")
         items = [x for x in parts(plain) if isinstance(x, t.Index) and x.base == t.Name(sample)]
         are_numbered = all(isinstance(item.indices[0], t.Number) for item in items)
         degree = 1 if are_numbered else degree_in(plain, sample)

@@ -1,8 +1,10 @@
 """What the words around the formulas say about them."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import accumulate
 
 from symbayes.checking import formulas as f
 from symbayes.checking.knowledge import Knowledge, Variable
@@ -78,6 +80,13 @@ def _end(line: Line) -> str:
 def starts_exercise(line: Line) -> bool:
     is_titled = any(_EXERCISE.match(plain(heading)) for heading in line.headings)
     return is_titled or bool(_EXERCISE_IN_TEXT.search(plain(line.words)))
+
+
+def exercise_lengths(lines: Sequence[Line]) -> list[int]:
+    """For each line, how many chains of relations its exercise has."""
+    numbers = list(accumulate(map(starts_exercise, lines), initial=0))[1:]
+    lengths = Counter(number for number, x in zip(numbers, lines, strict=True) if x.links)
+    return [lengths[number] for number in numbers]
 
 
 def sets_up(line: Line) -> bool:

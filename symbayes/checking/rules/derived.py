@@ -100,6 +100,9 @@ def _of_total(
     variables = [frozenset({name}) for name in names]
     if names and is_conditional and record.find(replace(claim, variables=variables)).holding:
         return Ruling("right", "It holds.")
+    untold = Ruling("undecided", f"I cannot tell whether this is the law of {unicode(total)}.")
+    if t.Index in map(type, f.parts(variable.law or t.ONE)):
+        return untold  # no one item stands for the others
     with_total = knowledge.declaring(Variable(_TOTAL.name, _TOTAL, law))
     setting = replace(claim.setting, knowledge=with_total)
     for word, moment in (("mean", "E"), ("variance", "Var")):
@@ -108,4 +111,4 @@ def _of_total(
         if not finding.holding and not diagnosis.obstacle(claim, finding):
             hint = f"{unicode(total)} has another {word} than {unicode(law)}."
             return Ruling("wrong", f"{hint} {counterexample(finding.usual)}", Slip("", hint))
-    return Ruling("undecided", f"I cannot tell whether this is the law of {unicode(total)}.")
+    return untold

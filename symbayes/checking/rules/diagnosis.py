@@ -109,12 +109,21 @@ def obstacle(claim: Claim, finding: Finding) -> str:
         return why
     if censored := _about(trial.left, of_events=False) & _about(trial.right, of_events=True):
         return f"It may mean that {_listed(censored)} is censored, which the model does not say."
+    if split := _split_samples(trial):
+        return f"It takes parts of {_listed(split)}, and I work only with the whole sample."
     is_density = isinstance(trial.left, t.Product) or claim.sign == "propto"
     if is_density and f.asks(trial.left) and not np.any(trial.comparison.left.factor):
         return "As I read the model, its density is 0 everywhere."
     if not compare(trial.sides, trial.points, is_thorough=True).differs.any():
         return "Its terms cancel too nearly to tell."
     return _approximation(trial) if claim.sign == "approx" else ""
+
+
+def _split_samples(trial: Trial) -> frozenset[str]:
+    """The samples that stand with two ranges, as y_{1:n} and y_{1:n-1} do."""
+    items = (x for x in parts(t.Clauses(trial[:2])) if isinstance(x, t.Index))
+    bases = [x.base for x in set(items) if isinstance(x.indices[0], t.Range)]
+    return frozenset(x.name for x in bases if isinstance(x, t.Name) and bases.count(x) > 1)
 
 
 def _unstated_symbols(trial: Trial) -> str:

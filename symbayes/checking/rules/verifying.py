@@ -27,7 +27,13 @@ MOST_EQUATIONS = 3
 _NO_VARIABLE = Ruling(
     "undecided", "I cannot tell which variable ∝ is about. Name it with --variable."
 )
+_UNCONFIRMED = Ruling(
+    "undecided",
+    "It does not fit the earlier statements as I read them, but no step nearby bears that reading"
+    " out. Check this part alone, or with --model.",
+)
 _WORST_FIRST = ("wrong", "undecided", "carried", "given", "right")
+_VAGUE_SLIPS = ("", "wrong number")
 _SLIPS_IN_A_CONSTANT = ("", "dropped factor", "factor of two", "factor missing or extra")
 
 
@@ -199,8 +205,10 @@ def _wrong(case: Case, record: Record, claim: Claim, trial: Trial) -> Ruling:
         slip = Slip("= for ∝", f"{words}: write ∝, not =.", trial.right)
     elif _lacks_jacobian(claim, trial):
         slip = Slip("lost Jacobian", "The change of variable lacks its Jacobian.", slip.correction)
-    elif slip.name in ("", "wrong number") and record.rests_on_the_past(trial):
+    elif slip.name in _VAGUE_SLIPS and record.rests_on_the_past(trial):
         return Ruling("undecided", "It is far from an earlier statement, which may no longer hold.")
+    elif slip.name in _VAGUE_SLIPS and record.rests_on_a_guess(trial):
+        return _UNCONFIRMED
     elif slip.correction is None:
         slip = slip._replace(correction=correction(trial))
     return Ruling("wrong", f"{slip.explanation} {counterexample(trial)}", slip)
