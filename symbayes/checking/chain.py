@@ -17,6 +17,8 @@ class Ruling(NamedTuple):
     """The reading of the right side that the verdict is about, if it is not the usual one."""
     origin: int | None = None
     """The line of the error that a carried step inherits."""
+    is_unconfirmed: bool = False
+    """It is wrong only under a doubtful reading of the text, and is reported as undecided."""
 
 
 def carried_from(line: int) -> Ruling:

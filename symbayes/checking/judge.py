@@ -32,6 +32,10 @@ from symbayes.notation.latex_reader.laws import as_law
 from symbayes.notation.latex_reader.statements import as_range
 
 _UNNAMED = Side.of(t.Words("…"))
+_UNCONFIRMED = (
+    "It does not fit the earlier statements as I read them, but no step nearby bears that reading"
+    " out. Check this part alone, or with --model."
+)
 
 
 class Judge:
@@ -51,6 +55,7 @@ class Judge:
         self.lines, self.at, self.opinions = lines, 0, opinions
         self.record = Record(knowledge, about, self._later_definitions)
         self.sentence: Sequence[Line] = ()
+        self.unconfirmed: set[int] = set()
         self.lengths = [0] * len(lines) if has_model else prose.exercise_lengths(lines)
 
     def steps(self) -> list[Step]:
@@ -123,6 +128,7 @@ class Judge:
         else:
             self._remember(chain, link, ruling, number)
         chain.advance(link.side, link.sign.replace("~", "="), ruling.verdict, number)
+        ruling = self._as_reported(ruling, number)
         slip, start = ruling.slip, source.text.rfind("\n", 0, link.place.start) + 1
         trees = (left, ruling.right or right, head, slip and slip.correction)
         left, right, head, correction = (tree and _as_shown(tree) for tree in trees)
@@ -134,6 +140,16 @@ class Judge:
             hint=slip.explanation if slip else "",
             correction=correction,
         )
+
+    def _as_reported(self, ruling: Ruling, line: int) -> Ruling:
+        """An unconfirmed error is remembered like any other, so that it convicts no later step."""
+        if ruling.is_unconfirmed:
+            self.unconfirmed.add(line)
+            return Ruling("undecided", _UNCONFIRMED, right=ruling.right)
+        if ruling.origin in self.unconfirmed:
+            message = f"It follows from line {ruling.origin}, which is undecided."
+            return Ruling("undecided", message, right=ruling.right)
+        return ruling
 
     def _ruling(self, chain: Chain, link: Link, line: Line) -> Ruling:
         left, right = chain.previous.tree, link.side.tree

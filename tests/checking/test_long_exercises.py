@@ -51,3 +51,10 @@ def test_a_given_model_convicts_at_any_length():
     model = "theta ~ Beta(a, b); y ~ Binomial(n, theta)"
     assert "--model" in last_step(sums(PAGE), MODEL, UNFITTING).message
     assert last_step(sums(PAGE), MODEL, UNFITTING, model=model).verdict == "wrong"
+
+
+def test_what_follows_from_a_withheld_error_is_undecided():
+    follows = r"$$2 E(\theta \mid y) = \frac{2y + 2}{n + 2}$$"
+    assert last_step(MODEL, UNFITTING, follows).verdict == "carried"
+    step = last_step(sums(PAGE), MODEL, UNFITTING, follows)
+    assert (step.verdict, step.message[:20]) == ("undecided", "It follows from line")

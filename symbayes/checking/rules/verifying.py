@@ -27,11 +27,6 @@ MOST_EQUATIONS = 3
 _NO_VARIABLE = Ruling(
     "undecided", "I cannot tell which variable ∝ is about. Name it with --variable."
 )
-_UNCONFIRMED = Ruling(
-    "undecided",
-    "It does not fit the earlier statements as I read them, but no step nearby bears that reading"
-    " out. Check this part alone, or with --model.",
-)
 _WORST_FIRST = ("wrong", "undecided", "carried", "given", "right")
 _VAGUE_SLIPS = ("", "wrong number")
 _SLIPS_IN_A_CONSTANT = ("", "dropped factor", "factor of two", "factor missing or extra")
@@ -208,7 +203,7 @@ def _wrong(case: Case, record: Record, claim: Claim, trial: Trial) -> Ruling:
     elif slip.name in _VAGUE_SLIPS and record.rests_on_the_past(trial):
         return Ruling("undecided", "It is far from an earlier statement, which may no longer hold.")
     elif slip.name in _VAGUE_SLIPS and record.rests_on_a_guess(trial):
-        return _UNCONFIRMED
+        return Ruling("wrong", "", slip, is_unconfirmed=True)
     elif slip.correction is None:
         slip = slip._replace(correction=correction(trial))
     return Ruling("wrong", f"{slip.explanation} {counterexample(trial)}", slip)
