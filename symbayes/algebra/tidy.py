@@ -60,6 +60,14 @@ def _about_the_mean(expression: Expr, total: Expr, facts: Facts) -> Expr:
     return least + curvature / 2 * (total / total.size - centre) ** 2
 
 
+def with_completed_square(product: Product, facts: Facts) -> Product:
+    """A Normal evidence about the sample's mean, so that no digits cancel for data far from 0."""
+    has_sums = len(product.exponent.atoms(special.SampleSum)) == 2
+    return (
+        product._replace(exponent=parameter_form(product.exponent, facts)) if has_sums else product
+    )
+
+
 def without_halves(x: Expr) -> Expr:
     """`(a/2 + 1/2)/(b + c/2)` as `(a + 1)/(2b + c)`, where that is shorter."""
     return min(x, _with_whole_sums(x), key=size)

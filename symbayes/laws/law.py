@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from sympy import Add, Expr, S, Symbol
+from sympy import Add, Dummy, Expr, S, Symbol
 
+from symbayes.algebra.calculus import derivative
 from symbayes.algebra.conditions import Condition
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.kernel import Kernel
@@ -13,13 +14,28 @@ from symbayes.algebra.product import Product, depends
 from symbayes.algebra.rational import is_zero
 from symbayes.algebra.separation import Separator
 from symbayes.algebra.support import Support, narrow, outer_ends
-from symbayes.algebra.tidy import closed_form, reduced, regrouped, simplified
+from symbayes.algebra.tidy import (
+    closed_form,
+    reduced,
+    regrouped,
+    simplified,
+    with_completed_square,
+)
 from symbayes.families import Family
 from symbayes.laws.expectation import Guarded, added
-from symbayes.laws.integration import MOST_POINTS, Area, common_factor, multiplied_out, total
+from symbayes.laws.integration import (
+    MOST_POINTS,
+    Area,
+    common_factor,
+    multiplied_out,
+    total,
+    window_mass,
+)
 from symbayes.laws.part import Part
 from symbayes.laws.recognition import recognise
 from symbayes.special import substitute
+
+FEW_PARTS = 4
 
 
 class Source(NamedTuple):
@@ -144,6 +160,7 @@ class Law:
         if self.only:
             return (S.One,), S.One
         areas = [reduced(part.area.value, self.facts) for part in self.parts]
+        areas = [with_completed_square(area, self.facts) for area in areas]
         common = common_factor(areas)
         sizes = [closed_form(self._without(area, common), self.facts) for area in areas]
         whole = simplified(Add(*sizes), self.facts) if len(sizes) < 8 else Add(*sizes)
@@ -227,11 +244,37 @@ class Law:
             return Guarded(S.Infinity)
         if mean.value.is_Float:  # about the mean, so that no digits cancel
             return self.expect((x - mean.value) ** 2)
+        if mean.value.free_symbols and (spread := self._of_cut_normal() or self._of_mixture()):
+            return spread
         second = self.expect(x**2)
         if second.value is S.Infinity or second.value.is_Float:
             return second if second.is_unbounded else self.expect((x - mean.value.evalf(17)) ** 2)
         spread = added([second, mean._replace(value=-(mean.value**2))])
         return Guarded(simplified(spread.value, self.facts), spread.conditions)
+
+    def _of_cut_normal(self) -> Guarded | None:
+        """The variance as the curvature of the log-normaliser, in which no large squares cancel."""
+        match = self.only and self.only.match
+        if not (match and match.window and match.family.name == "Normal") or match.change:
+            return None
+        centre, (location, spread) = Dummy(), match.parameters
+        mass = window_mass(match._replace(parameters=(centre, spread)), match.window)
+        curvature = derivative(derivative(mass, centre) / mass, centre)
+        return Guarded(spread + spread**2 * substitute(curvature, {centre: location}))
+
+    def _of_mixture(self) -> Guarded | None:
+        """Over the whole line, as terms of which none is negative."""
+        if not (1 < len(self.parts) <= FEW_PARTS and self.hull == Support()):
+            return None
+        terms = []
+        for part in self.parts:
+            is_point = part.support.is_point
+            mean = Guarded(part.support.low) if is_point else part.moment("mean")
+            own = Guarded(S.Zero) if is_point else part.moment("variance")
+            if not (mean and own) or own.conditions or own.is_unbounded:
+                return None
+            terms.append(Guarded(own.value + (mean.value - self.mean.value) ** 2))
+        return self._averaged(terms)
 
 
 def _weighted(value: Guarded, weight: Expr) -> Guarded:

@@ -32,6 +32,13 @@ def counts_evidence():
     return integrate.quad(joint, 0, 40)[0]
 
 
+def mixture_variance():
+    grid = np.linspace(-8, 8, 2001)
+    prior = stats.norm.pdf(grid) + stats.norm.pdf(grid, 3)
+    weights = prior * np.prod([stats.norm.pdf(y, grid) for y in NEAR], axis=0)
+    return np.cov(grid, aweights=weights, ddof=0).item()
+
+
 CASES = [
     (
         BINOMIAL,
@@ -113,6 +120,20 @@ CASES = [
     (BINOMIAL, "p(theta = 0 | y)", "f", {"a": [1, 2], "b": 1, "n": 5, "y": 0}, [6, 0]),
     (BINOMIAL, "p(theta = 1 | y)", "f", {"a": 1, "b": [0.5, 1], "n": 5, "y": 5}, [math.inf, 6]),
     (REFERENCE, "E(sigma^2 | y)", "f", {"y": FAR}, np.var(NEAR) * 6 / 3),
+    (
+        "theta ~ N(m, 4), theta > c",
+        "Var(theta)",
+        "f",
+        {"m": OFFSET, "c": OFFSET + 1},
+        stats.truncnorm.var(0.5, np.inf, scale=2),
+    ),
+    (
+        "theta ~ 0.5*N(a, 1) + 0.5*N(a + 3, 1); y[i] ~ N(theta, 1)",
+        "Var(theta | y)",
+        "f",
+        {"a": OFFSET, "y": FAR},
+        mixture_variance(),
+    ),
     (
         REFERENCE.replace("N(", "LogNormal("),
         "E(sigma^2 | y)",
