@@ -296,6 +296,8 @@ class Model(Frozen):
         return self._evaluator.fresh() if network is self._network else Evaluator(network)
 
     def _known(self, key: Any) -> Any:
+        if isinstance(key, Symbol) and key.name.isidentifier():
+            editing.known_name(spelled(key.name), self.statements)  # which refuses a slip
         if not isinstance(key, str) or not key.replace("'", "").isidentifier():
             return key
         return editing.known_name(spelled(key), self.statements)

@@ -123,6 +123,9 @@ def _density_of_formula(evaluator: "Evaluator", asked: Asked) -> Expr | None:
 def _probability(evaluator: "Evaluator", asked: Asked) -> Expr:
     if not all(map(is_event, asked.targets)):
         raise ModelError(f"{as_typed(asked.node)} needs an event, such as theta < 0.5.")
+    for side in (side for target in asked.targets for side in target.children()):
+        if isinstance(side, t.Index) and isinstance(side.indices[0], t.Range):
+            raise ModelError("An event is about one item. For all, use min or max.", side.span)
     events = (evaluator.quantity(asked, at) for at in range(len(asked.targets)))
     return _expect(Mul(*events), asked.knowledge).expression()
 

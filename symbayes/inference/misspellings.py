@@ -34,6 +34,7 @@ def check_names(network: "Network") -> None:
     for draft in lone:
         _check_lone(draft, roots, lone, network)
     _check_unused_priors(lone, network)
+    _check_definitions(network)
     _check_unused_values(network)
     _check_ranges(network)
     stems = {s.name.removesuffix("_new") for s in network.values.scalars if s.name.endswith("_new")}
@@ -139,6 +140,24 @@ def _check_unused_priors(lone: list[Draft], network: "Network") -> None:
                 raise ModelError(
                     message, network.scope.places.get(name, prior.declaration.target).span
                 )
+
+
+def _check_definitions(network: "Network") -> None:
+    """`phi = 2*muu`, where nothing else has a `muu`."""
+    scope = network.scope
+    known = {*scope.places, *scope.declared, *network.statements.assignments}
+    for definition in scope.definitions.values():
+        for name in sorted(t.names_in(definition.right) - known):
+            near = (other for other in scope.declared if _is_slip(name, other))
+            if meant := next(near, None):
+                raise ModelError(
+                    f"{name} is not in the model. Did you mean {meant}?", definition.right.span
+                )
+
+
+def _is_slip(name: str, variable: str) -> bool:
+    """A doubled last letter counts too, and a subscript as in `theta_0` does not."""
+    return "_" not in name and (is_near(name, variable) or name == variable + variable[-1])
 
 
 def _check_unused_values(network: "Network") -> None:

@@ -177,5 +177,10 @@ def joined(clauses: tuple[t.Node, ...], brackets: str) -> list[t.Node]:
 def _with_items_after(relation: t.Node, more: list[t.Node], brackets: str) -> t.Node:
     assert isinstance(relation, t.Relation)
     is_set = brackets == "{}" or t.Dots() in more
+    numbers = [float(x.text) for x in (relation.operands[-1], *more) if isinstance(x, t.Number)]
+    if is_set and t.Dots() not in more and numbers != sorted(set(numbers)):
+        raise ModelError(
+            "Put data in a statement of their own, or a support in braces.", relation.span
+        )
     group = t.Group("{}" if is_set else brackets, (relation.operands[-1], *more)).at(relation.span)
     return t.relate(relation.operands[0], "in" if is_set else "=", group).at(relation.span)

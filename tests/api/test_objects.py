@@ -101,3 +101,8 @@ def test_a_value_does_not_wipe_out_a_definition_or_a_list(values):
     model = sb.model("theta ~ N(0, 1); y[i] ~ N(theta, 1); y = [1, 2]; z = 2*theta")
     with pytest.raises(sb.ModelError):
         model.given(values)
+
+
+def test_a_symbol_that_the_model_lacks_takes_no_value():
+    with pytest.raises(sb.ModelError, match="no symbol aa"):
+        sb.model("theta ~ Beta(a, 1)").given({sympy.Symbol("aa"): 9})
