@@ -80,6 +80,11 @@ class UndecidedError(SymbayesError):
     """The input is valid, but symbayes cannot settle the answer."""
 
 
+def no_law_found(cause: str) -> UndecidedError:
+    """The refusal of a distribution, with what the user can ask for in its place."""
+    return UndecidedError(f"{cause} Its probabilities and expectations can still be asked for.")
+
+
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """A sentence that offers the nearest choice, to append to a message; empty if none is near."""
     from difflib import get_close_matches

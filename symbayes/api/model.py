@@ -156,9 +156,7 @@ class Model(Frozen):
         """A question as a written tree."""
         if not isinstance(question, str):
             return rephrased(Translator(self._own).formula(question), self._network)
-        scope = self._network.scope
-        known = {*scope.places, *scope.declared, *self._network.statements.assignments}
-        symbols = {name.removesuffix("^2") for name in known}
+        symbols = {name.removesuffix("^2") for name in self._network.scope.known_names()}
         return rephrased(read_question(Source(question, "question"), symbols), self._network)
 
     def evaluate(self, question: t.Node) -> Any:

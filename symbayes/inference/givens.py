@@ -9,7 +9,7 @@ from symbayes.errors import ModelError, UndecidedError
 from symbayes.inference.conditioning import Knowledge
 from symbayes.inference.relatives import with_totals
 from symbayes.inference.scope import is_list
-from symbayes.inference.statements import Assignment, is_statistic
+from symbayes.inference.statements import Assignment, is_numbered_item, is_statistic
 from symbayes.inference.statistics import statistics_in
 from symbayes.inference.validation import check_data, check_requirements
 from symbayes.inference.variable import Variable
@@ -73,7 +73,7 @@ def _spelled_out(conditions: tuple[t.Node, ...], evaluator: "Evaluator") -> list
         else:
             names = (
                 set()
-                if is_event(node) or _is_one_item(node)
+                if is_event(node) or is_numbered_item(node)
                 else t.names_in(node) & network.variables.keys()
             )
             nodes += [event for event in network.events if t.names_in(event) & names] or [node]
@@ -84,10 +84,6 @@ def _is_observed(variable: Variable, network: "Network") -> bool:
     """Data that other data depend on, such as a count of trials."""
     is_data = bool(variable.parents or variable.is_sample) and network.children(variable.name)
     return bool(is_data) and network.values.has(variable.name)
-
-
-def _is_one_item(node: t.Node) -> bool:
-    return isinstance(node, t.Index) and isinstance(node.indices[0], t.Number)
 
 
 def solved_for_variable(node: t.Node, evaluator: "Evaluator") -> t.Node:

@@ -1,6 +1,6 @@
 """Refuses a model in which a slip in a name would change the answer in silence."""
 
-from collections.abc import Iterable
+from collections.abc import Set
 from difflib import SequenceMatcher
 from typing import TYPE_CHECKING
 
@@ -38,7 +38,7 @@ def check_names(network: "Network") -> None:
     _check_unused_values(network)
     _check_ranges(network)
     stems = {s.name.removesuffix("_new") for s in network.values.scalars if s.name.endswith("_new")}
-    check_fresh((f"{stem}_new" for stem in stems - network.drafts.keys()), network)
+    check_fresh({f"{stem}_new" for stem in stems - network.drafts.keys()}, network)
 
 
 def _check_bar(draft: Draft, used: set[str], network: "Network") -> None:
@@ -86,8 +86,10 @@ def _check_ranges(network: "Network") -> None:
                 )
 
 
-def check_fresh(names: Iterable[str], network: "Network") -> None:
+def check_fresh(names: Set[str], network: "Network") -> None:
     """A constant such as `n_new` must take the place of one that a fresh draw has."""
+    if not names:
+        return
     copied = (
         d
         for d in network.drafts.values()
@@ -95,7 +97,8 @@ def check_fresh(names: Iterable[str], network: "Network") -> None:
     )
     symbols = (s for d in copied for s in d.symbols_of_law)
     used = {f"{split_item(symbol)[0]}_new" for symbol in symbols}
-    for name in sorted(set(names) - used - network.scope.places.keys()):
+    if unused := names - used - network.scope.places.keys():
+        name = min(unused)
         advice = f"Declare the new observation with {name} in it, as y_new ~ ..."
         raise ModelError(
             f"Nothing uses {name}: no fresh draw has a parameter {name[:-4]}. {advice}"
@@ -145,7 +148,7 @@ def _check_unused_priors(lone: list[Draft], network: "Network") -> None:
 def _check_definitions(network: "Network") -> None:
     """`phi = 2*muu`, where nothing else has a `muu`."""
     scope = network.scope
-    known = {*scope.places, *scope.declared, *network.statements.assignments}
+    known = scope.known_names()
     for definition in scope.definitions.values():
         for name in sorted(t.names_in(definition.right) - known):
             near = (other for other in scope.declared if _is_slip(name, other))

@@ -19,7 +19,7 @@ from symbayes.inference.misspellings import check_fresh, check_names
 from symbayes.inference.relatives import relative
 from symbayes.inference.requirements import Requirement
 from symbayes.inference.scope import Scope
-from symbayes.inference.statements import Statements
+from symbayes.inference.statements import Statements, is_numbered_item
 from symbayes.inference.validation import check_data, check_requirements
 from symbayes.inference.values import Values
 from symbayes.inference.variable import Variable
@@ -146,8 +146,7 @@ class Network:
             if self.children(name) or not self.parents[name]:
                 advice = "put its range after its distribution and a comma"
                 raise ModelError(f"To confine {name}, {advice}.", bound.span)
-        items = (part for part in bound.walk() if isinstance(part, t.Index))
-        if about and any(isinstance(item.indices[0], t.Number) for item in items):
+        if about and any(map(is_numbered_item, bound.walk())):
             raise ModelError("Declare censored observations apart from the others.", bound.span)
         return bool(about)
 

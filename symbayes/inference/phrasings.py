@@ -23,7 +23,7 @@ class _Rephraser:
     def __init__(self, network: Network) -> None:
         self.scope, self.values = network.scope, network.values
         self.stated = network.statements.statistics
-        self.taken = {*self.scope.places, *self.scope.declared, *network.statements.assignments}
+        self.taken = self.scope.known_names()
         self._estimators: list[t.Node] = []
         self.statistics = self.scope.statistic_aliases()
 

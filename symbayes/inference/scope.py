@@ -61,6 +61,10 @@ class Scope(Meaning):
             and name not in self.statements.assignments
         )
 
+    def known_names(self) -> set[str]:
+        """Every name that the model uses, declares or gives a value."""
+        return {*self.places, *self.declared, *self.statements.assignments}
+
     def statistic_aliases(self) -> dict[str, t.Node]:
         """What `ybar` stands for, and `s` after `sum(y) = s` or `var(y) = s^2`."""
         taken = {*self.declared, *self.statements.assignments}

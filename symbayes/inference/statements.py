@@ -158,6 +158,11 @@ def is_statistic(node: t.Node) -> bool:
     return isinstance(node, t.Big) or (isinstance(node, t.Call) and node.name in STATISTICS)
 
 
+def is_numbered_item(node: t.Node) -> bool:
+    """`y[3]`, unlike `y[i]`."""
+    return isinstance(node, t.Index) and isinstance(node.indices[0], t.Number)
+
+
 def assigned_name(left: t.Node) -> str:
     match left:
         case t.Index(t.Name(name), (t.Number(at),)):

@@ -11,7 +11,7 @@ from symbayes.algebra.facts import Facts, strongest
 from symbayes.algebra.product import Product, depends
 from symbayes.algebra.separation import Separator, sum_over
 from symbayes.algebra.tidy import simplified, with_gammas_cancelled
-from symbayes.errors import ModelError, UndecidedError
+from symbayes.errors import ModelError, UndecidedError, no_law_found
 from symbayes.inference.conditioning import Knowledge
 from symbayes.inference.elimination import in_order_of_integration
 from symbayes.inference.overlaps import refuse_overlap
@@ -207,9 +207,8 @@ def _refuse_collapse(function: Expr, last: Variable, others: list[Variable], fac
     counts = [v.symbol for v in others if any(part.support.discrete for part in v.law.parts)]
     slope = derivative(function, last.symbol) if counts and not last.is_discrete else S.One
     if depends(slope, counts) and abs(facts.sign(slope)) < 2:
-        raise UndecidedError(
-            "This may have a point mass beside its density, and I cannot find the two. "
-            "Its probabilities and expectations can still be asked for."
+        raise no_law_found(
+            "This may have a point mass beside its density, and I cannot find the two."
         )
 
 

@@ -215,7 +215,8 @@ class Values:
 
     def _set(self, symbol: Symbol, value: Expr) -> None:
         """A value may hold other symbols, as `y = 0.75*n` does."""
-        value = substitute(value, self.visible_scalars())
+        if not value.is_Number:
+            value = substitute(value, self.visible_scalars())
         earlier = {s: v for s, v in self.scalars.items() if not v.is_Number and v.has(symbol)}
         self.scalars |= {s: substitute(v, {symbol: value}) for s, v in earlier.items()}
         self.scalars[symbol] = value

@@ -12,7 +12,7 @@ from symbayes.algebra.tidy import (
     without_halves,
     without_nested_fractions,
 )
-from symbayes.errors import UndecidedError
+from symbayes.errors import no_law_found
 from symbayes.families import find
 from symbayes.laws.integration import Area, closed_area, numeric_area
 from symbayes.laws.law import Law, Source, merged_points, parts_of
@@ -52,9 +52,8 @@ def _integrated(inner: Part, outer: Part, weight: Product, facts: Facts) -> list
     """The evidence for one observation, read again as a function of that observation."""
     y, theta = inner.variable, outer.variable
     if inner.support.is_point and not outer.support.discrete and inner.support.low.has(theta):
-        raise UndecidedError(
-            f"This is a point that moves with {theta}, and I cannot spread it into a density. "
-            "Its probabilities and expectations can still be asked for."
+        raise no_law_found(
+            f"This is a point that moves with {theta}, and I cannot spread it into a density."
         )
     varying, fixed = weight.split((theta,))
     density = without_nested_fractions(inner.normal.product(), facts)

@@ -11,7 +11,7 @@ from symbayes.algebra.product import Product, depends
 from symbayes.algebra.solving import slope_sign, solutions
 from symbayes.algebra.support import Support
 from symbayes.algebra.tidy import reduced, simplified, without_roots
-from symbayes.errors import UndecidedError
+from symbayes.errors import no_law_found
 from symbayes.laws.changes import Change
 from symbayes.laws.events import between, require_real
 from symbayes.laws.integration import MOST_POINTS, Area, integrate, total
@@ -80,9 +80,8 @@ def _discrete_parts(kernel: Kernel, formula: Expr, new: Symbol) -> list[Part]:
         return parts_of(Change(new, formula, new - offset, True).apply(kernel))
     count = support.size
     if count is None or count > 10 * MOST_POINTS:
-        raise UndecidedError(
-            f"I can give the law of a function of {x} only where {x} has finitely many values. "
-            "Its probabilities and expectations can still be asked for."
+        raise no_law_found(
+            f"I can give the law of a function of {x} only where {x} has finitely many values."
         )
     points = [support.low + step for step in range(count)]
     images = [Support.point(substitute(formula, {x: point})) for point in points]
@@ -128,8 +127,7 @@ def _change(kernel: Kernel, formula: Expr, new: Symbol) -> Change:
     if found and len(found) > 1:
         found = _on_this_branch(found, formula, kernel, new)
     if found is None or len(found) != 1:
-        raise UndecidedError(
-            f"I cannot solve this function of {x} for {x}, so I have no density for it. "
-            "Its probabilities and expectations can still be asked for."
+        raise no_law_found(
+            f"I cannot solve this function of {x} for {x}, so I have no density for it."
         )
     return Change(new, formula, simplified(found[0], facts), way > 0 if way else None)
